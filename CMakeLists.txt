@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.25)
+project(ackcheck VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Simulator and model checker for RabbitMQ delivery semantics")
+
+option(ACKCHECK_TOOLS "Build the ackcheck command" ${PROJECT_IS_TOP_LEVEL})
+option(ACKCHECK_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ACKCHECK_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(GNUInstallDirs)
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+
+function(ackcheck_target_defaults target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+  # Designated initialisers leave fields at their defaults on purpose.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
+                         -Wno-missing-field-initializers $<$<BOOL:${ACKCHECK_WERROR}>:-Werror>)
+endfunction()
+
+# Each folder is one library, and sees only the headers of the libraries that it links.
+function(ackcheck_library target)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(${target} STATIC ${sources})
+  ackcheck_target_defaults(${target})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  target_link_libraries(${target} PRIVATE fmt::fmt)
+endfunction()
+
+add_subdirectory(model)

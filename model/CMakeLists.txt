@@ -1,0 +1,1 @@
+ackcheck_library(ackcheck_model)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <ackcheck/model/design.hpp>
+#include <stdexcept>
+
+namespace ackcheck {
+
+// Bad input. what() is "FILE:LINE: cause", as the command prints it.
+class InputError : public std::runtime_error {
+ public:
+  InputError(Location at, const std::string& cause)
+      : std::runtime_error(
+            at.file.empty() ? cause : at.file + ":" + std::to_string(at.line) + ": " + cause),
+        at_(std::move(at)) {}
+
+  [[nodiscard]] const Location& at() const { return at_; }
+
+ private:
+  Location at_;
+};
+
+// Something worth a look that does not fail a check.
+struct Warning {
+  std::string id;  // Its kind, such as "no-effect".
+  std::string text;
+  Location at;
+};
+
+// Throws InputError for what the broker would refuse, an unknown queue, or a size past the limits.
+void validate(const Design& design);
+
+// The warnings that need no search.
+std::vector<Warning> lint(const Design& design);
+
+}  // namespace ackcheck

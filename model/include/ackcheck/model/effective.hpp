@@ -1,0 +1,33 @@
+// What the settings of a design come to, once defaults and the broker's quirks are applied.
+#pragma once
+
+#include <ackcheck/model/design.hpp>
+
+namespace ackcheck {
+
+bool is_durable(const Queue& queue);
+Overflow overflow_of(const Queue& queue);
+std::optional<std::int64_t> delivery_limit_of(const Queue& queue, BrokerVersion version);
+// Whether the queue keeps a dead letter until its target has confirmed it.
+bool holds_dead_letters(const Queue& queue);
+// On how many nodes a classic queue lives, its leader included.
+unsigned replicas_of(const Queue& queue, const Broker& broker);
+GuaranteeSet guarantees_of(const Queue& queue, const Check& check);
+
+HandlerSteps handler_of(const Consumer& consumer);
+HandlerSteps on_exhausted_of(const Consumer& consumer);
+// The handler, then each list of failure steps that the consumer can use.
+std::vector<HandlerSteps> step_lists_of(const Consumer& consumer);
+bool has_step(const HandlerSteps& steps, StepKind kind);
+// It passes messages on and has no effect of its own.
+bool is_pure_relay(const Consumer& consumer);
+
+// How many messages may be unconfirmed at once.
+unsigned window_of(const Producer& producer);
+
+// The faults to inject: those asked for, less those accepted.
+Faults faults_of(const Check& check);
+// What the design or any of its queues asks for.
+GuaranteeSet guarantees_of(const Design& design);
+
+}  // namespace ackcheck
