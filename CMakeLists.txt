@@ -10,6 +10,8 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
+set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
+
 include(GNUInstallDirs)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
@@ -29,6 +31,12 @@ function(ackcheck_library target)
   ackcheck_target_defaults(${target})
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
   target_link_libraries(${target} PRIVATE fmt::fmt)
+  set_property(GLOBAL APPEND PROPERTY ACKCHECK_LIBRARIES ${target})
 endfunction()
 
 add_subdirectory(model)
+
+if(ACKCHECK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
