@@ -24,6 +24,20 @@ struct Location {
   int line = 0;
 };
 
+// Where the value of one setting came from.
+struct Origin {
+  Location at;
+  std::string source;  // Such as `policy "ttl"`. Empty if the design itself gives the value.
+};
+using Origins = std::map<std::string, Origin, std::less<>>;  // By the setting's key.
+
+// Something worth a look that does not fail a check.
+struct Warning {
+  std::string id;  // Its kind, such as "no-effect".
+  std::string text;
+  Location at;
+};
+
 // Values of different types never match: 1 is not "1". Void, in a binding, tests for presence.
 using HeaderValue = std::variant<std::monostate, bool, std::int64_t, double, std::string>;
 using HeaderTable = std::map<std::string, HeaderValue>;
@@ -51,6 +65,8 @@ struct Exchange {
   // a message that passes here is inconclusive.
   std::string unknown;
   Location at;
+  Origins origins;
+  bool internal = false;  // Clients may not publish to it.
 };
 
 enum class QueueType : std::uint8_t { Classic, Quorum, Stream };
@@ -101,6 +117,9 @@ struct Queue {
   std::optional<GuaranteeSet> guarantees;  // Replaces check.guarantees for this queue.
   std::string unknown;                     // As Exchange::unknown.
   Location at;
+  Origins origins;
+  // The policies that match it and do not apply, each as a sentence that says why.
+  std::vector<std::string> hidden_policies;
 };
 
 enum class Confirm : std::uint8_t { None, Single, Batch, Async, Transaction };
@@ -125,6 +144,7 @@ struct Producer {
   bool outbox = false;
   bool reconcile = false;
   Location at;
+  Origins origins;
 };
 
 struct Publish {
@@ -184,11 +204,15 @@ struct Consumer {
   StaleAcks stale_acks = StaleAcks::Drop;
   RequeueMethod requeue_method = RequeueMethod::Reject;
   Location at;
+  Origins origins;
 };
 
 struct Broker {
   BrokerVersion version = BrokerVersion::V4_2;
   unsigned nodes = 1;
+  std::string older_version;  // The real version, if it is older than any that is modelled.
+  Location at;
+  Origins origins;
 };
 
 // A risk that the team takes knowingly: a fault that is not injected, or else a finding that does
@@ -206,6 +230,8 @@ struct Check {
   unsigned max_faults = 2;
   unsigned messages = 2;  // Per producer.
   std::vector<Acceptance> accept;
+  Location at;
+  Origins origins;
 };
 
 struct Design {
@@ -215,6 +241,7 @@ struct Design {
   std::vector<Producer> producers;
   std::vector<Consumer> consumers;
   Check check;
+  std::vector<Warning> notes;  // What reading it brought up. lint() passes them on.
 };
 
 }  // namespace ackcheck

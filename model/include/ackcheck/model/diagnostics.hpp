@@ -19,13 +19,6 @@ class InputError : public std::runtime_error {
   Location at_;
 };
 
-// Something worth a look that does not fail a check.
-struct Warning {
-  std::string id;  // Its kind, such as "no-effect".
-  std::string text;
-  Location at;
-};
-
 // Throws InputError for what the broker would refuse, an unknown queue, or a size past the limits.
 void validate(const Design& design);
 
