@@ -35,6 +35,7 @@ function(ackcheck_library target)
 endfunction()
 
 add_subdirectory(model)
+add_subdirectory(traces)
 
 if(ACKCHECK_TESTS)
   enable_testing()
