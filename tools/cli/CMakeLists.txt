@@ -1,0 +1,13 @@
+find_package(CLI11 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(ackcheck ${sources})
+ackcheck_target_defaults(ackcheck)
+set_target_properties(ackcheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+get_property(libraries GLOBAL PROPERTY ACKCHECK_LIBRARIES)
+target_link_libraries(ackcheck PRIVATE ${libraries} CLI11::CLI11 fmt::fmt)
+# Optimising CLI11 doubles the time to compile it, for no gain that anyone could feel.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0
+                            COMPILE_DEFINITIONS ACKCHECK_VERSION="${PROJECT_VERSION}")
+
+install(TARGETS ackcheck)

@@ -1,0 +1,24 @@
+// The command's two streams, and the files that it writes.
+#pragma once
+
+#include <ackcheck/model/design.hpp>
+#include <filesystem>
+#include <string_view>
+
+namespace ackcheck::cli {
+
+// Where an InputError about the arguments is.
+Location command_line();
+
+// To standard output. Throws if the pipe is closed or the disk is full.
+void print(std::string_view text);
+// One line, or several, to standard error.
+void print_error(std::string_view text);
+// Standard output is a terminal that takes colours, and NO_COLOR is not set.
+bool wants_colour();
+
+// Writes the file whole or not at all, and makes its folder. It replaces only a file that has
+// kSignature near its start. Throws with a message that names the file and the cause.
+void write_file(const std::filesystem::path& path, std::string_view content);
+
+}  // namespace ackcheck::cli
