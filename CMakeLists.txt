@@ -4,6 +4,9 @@ project(ackcheck VERSION 0.1.0 LANGUAGES CXX
 
 option(ACKCHECK_TOOLS "Build the ackcheck command" ${PROJECT_IS_TOP_LEVEL})
 option(ACKCHECK_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+cmake_dependent_option(ACKCHECK_SVG "Build ackcheck::svg, which needs Graphviz" OFF
+                       "NOT ACKCHECK_TOOLS;NOT ACKCHECK_TESTS" ON)
 option(ACKCHECK_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -27,6 +30,13 @@ endfunction()
 # Each folder is one library, and sees only the headers of the libraries that it links.
 function(ackcheck_library target)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  # A subfolder with a CMakeLists.txt of its own is another target.
+  file(GLOB nested_lists */CMakeLists.txt)
+  foreach(nested_list IN LISTS nested_lists)
+    cmake_path(GET nested_list PARENT_PATH nested)
+    file(GLOB_RECURSE nested_sources ${nested}/*.cpp)
+    list(REMOVE_ITEM sources ${nested_sources})
+  endforeach()
   add_library(${target} STATIC ${sources})
   ackcheck_target_defaults(${target})
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

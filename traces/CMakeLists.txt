@@ -2,3 +2,7 @@ find_package(nlohmann_json REQUIRED)
 
 ackcheck_library(ackcheck_traces)
 target_link_libraries(ackcheck_traces PUBLIC ackcheck_model PRIVATE nlohmann_json::nlohmann_json)
+
+if(ACKCHECK_SVG)
+  add_subdirectory(svg)
+endif()

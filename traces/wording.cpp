@@ -89,6 +89,12 @@ std::vector<std::string> wrapped(std::string_view text, std::size_t width) {
   return lines;
 }
 
+std::string painted(std::string_view text, Paint paint) {
+  constexpr auto kCodes = std::to_array({"", "1", "1;31", "1;32", "1;33"});
+  if (paint == Paint::None) return std::string(text);
+  return fmt::format("\x1b[{}m{}\x1b[0m", kCodes.at(static_cast<std::size_t>(paint)), text);
+}
+
 std::string printable(std::string_view text) {
   std::string result;
   for (const char c : text) {

@@ -33,6 +33,10 @@ std::size_t width_of(std::string_view text);
 // Lines of at most `width` columns. They break after a space, dot or dash where there is one.
 std::vector<std::string> wrapped(std::string_view text, std::size_t width);
 
+enum class Paint : std::uint8_t { None, Bold, Red, Green, Yellow };
+// With a terminal's escape codes around it.
+std::string painted(std::string_view text, Paint paint);
+
 // Control characters become escapes such as \x1b.
 std::string printable(std::string_view text);
 // For text and attributes in XML, HTML and Graphviz's HTML labels.

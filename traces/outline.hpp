@@ -1,0 +1,25 @@
+// What the story and the chart show of a run: which steps, and their events with repeats merged.
+#pragma once
+
+#include <ackcheck/model/run.hpp>
+
+namespace ackcheck {
+
+// Events of one step that differ only in their messages, or only in whom they reach.
+struct Beat {
+  Event event;  // The first of them.
+  ActionKind action = ActionKind::Send;
+  std::vector<MessageNumber> messages;
+  std::vector<Actor> actors;
+  std::vector<Actor> others;
+};
+
+struct Scene {
+  std::size_t index = 0;     // In run.steps.
+  std::size_t left_out = 0;  // How many steps just before it are not shown.
+  std::vector<Beat> beats;
+};
+
+std::vector<Scene> outline_of(const Run& run, std::size_t most_steps);
+
+}  // namespace ackcheck

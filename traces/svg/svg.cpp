@@ -1,0 +1,30 @@
+#include <gvc.h>
+
+#include <ackcheck/traces/svg.hpp>
+#include <memory>
+#include <mutex>
+#include <stdexcept>
+
+namespace ackcheck {
+
+std::string render_svg(const std::string& dot) {
+  // Graphviz keeps global state, and loads its plugins once for each context.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  static GVC_t* const context = gvContext();
+
+  const std::unique_ptr<Agraph_t, decltype(&agclose)> graph(agmemread(dot.c_str()), agclose);
+  // A graph's own `layout` attribute outranks the engine that is named here.
+  if (!graph || gvLayout(context, graph.get(), "dot") != 0) {
+    throw std::runtime_error("Graphviz could not lay a picture out");
+  }
+  char* data = nullptr;
+  unsigned size = 0;
+  const int status = gvRenderData(context, graph.get(), "svg", &data, &size);
+  const std::unique_ptr<char, decltype(&gvFreeRenderData)> owner(data, gvFreeRenderData);
+  gvFreeLayout(context, graph.get());
+  if (status != 0) throw std::runtime_error("Graphviz could not draw a picture");
+  return {data, size};
+}
+
+}  // namespace ackcheck
