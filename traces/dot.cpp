@@ -9,10 +9,10 @@ namespace ackcheck::dot {
 
 std::string opening(std::string_view name, std::string_view attributes) {
   return fmt::format(R"(digraph {0} {{
-  graph [comment="{1}", fontname="Helvetica", fontcolor="{2}", pad=0.25,
+  graph [comment="{1}", fontname="Arial", fontcolor="{2}", pad=0.25,
     {3}];
-  node [shape=plain, fontname="Helvetica", fontsize=11, fontcolor="{2}"];
-  edge [color="{2}", fontname="Helvetica", arrowsize=0.8, penwidth=1.2];
+  node [shape=plain, fontname="Arial", fontsize=11, fontcolor="{2}"];
+  edge [color="{2}", fontname="Arial", arrowsize=0.8, penwidth=1.2];
 )",
                      name, kSignature, kInk, attributes);
 }
