@@ -11,6 +11,8 @@
 namespace ackcheck {
 namespace {
 
+constexpr std::size_t kMostHints = 100;  // Each one looks at every exchange.
+
 bool settles(const HandlerStep& step) {
   return step.kind == StepKind::Ack || step.kind == StepKind::AckMultiple ||
          step.kind == StepKind::Requeue || step.kind == StepKind::Reject;
@@ -120,7 +122,8 @@ class Linter {
   bool lint_missing(const Owner& owner, std::string_view key, const std::string& exchange) {
     if (node_of(exchange).exists) return false;
     const auto [hint, is_new] = hints_.try_emplace(exchange);
-    if (is_new) hint->second = did_you_mean(exchange, names_in(design_->exchanges));
+    if (is_new && hints_.size() <= kMostHints)
+      hint->second = did_you_mean(exchange, names_in(design_->exchanges));
     const std::string_view role = key.ends_with("-exchange") ? key : "exchange";
     warn("missing-exchange", owner, key,
          fmt::format("the {} {} is not declared{}", role, in_quotes(exchange), hint->second));
@@ -320,5 +323,18 @@ class Linter {
 }  // namespace
 
 std::vector<Warning> lint(const Design& design) { return Linter(design).run(); }
+
+std::vector<std::string> provenance_of(const Design& design, const std::string& queue) {
+  const auto found = std::ranges::find(design.queues, queue, &Queue::name);
+  if (found == design.queues.end()) return {};
+  std::vector<std::string> lines;
+  for (const auto& [key, origin] : found->origins) {
+    if (origin.source.empty() || origin.source.starts_with("--set")) continue;
+    lines.push_back(fmt::format("{} comes from {} ({}:{})", key, origin.source, origin.at.file,
+                                origin.at.line));
+  }
+  std::ranges::copy(found->hidden_policies, std::back_inserter(lines));
+  return lines;
+}
 
 }  // namespace ackcheck

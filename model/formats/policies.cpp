@@ -1,0 +1,229 @@
+// The ids are rows of docs/broker-behaviour.md.
+#include "policies.hpp"
+
+#include <fmt/format.h>
+
+#include <ackcheck/model/wording.hpp>
+#include <algorithm>
+#include <set>
+
+#include "codecs.hpp"
+#include "export_fields.hpp"
+
+namespace ackcheck::formats {
+namespace {
+
+constexpr std::size_t kMostPairs = 200'000'000;  // Of a policy and a queue or exchange.
+constexpr std::size_t kMostRemarks = 5;          // On one queue.
+
+// The last three are in the order of QueueType.
+constexpr auto kApplyTo = std::to_array<std::string_view>(
+    {"all", "exchanges", "queues", "classic-queues", "quorum-queues", "streams"});
+
+bool covers(std::size_t apply_to, std::optional<QueueType> type) {
+  if (apply_to == 0) return true;
+  if (!type) return apply_to == 1;
+  return apply_to == 2 || apply_to == 3 + static_cast<std::size_t>(*type);
+}
+
+bool among(std::string_view key, std::initializer_list<std::string_view> keys) {
+  return std::ranges::find(keys, key) != keys.end();
+}
+
+// L18
+bool lacks(QueueType type, std::string_view key, BrokerVersion version) {
+  const bool of_classic =
+      among(key, {"max-priority", "queue-mode", "queue-master-locator", "ha-mode", "ha-params",
+                  "ha-sync-mode", "ha-promote-on-shutdown", "ha-promote-on-failure"});
+  const bool of_quorum = among(key, {"delivery-limit", "dead-letter-strategy", "target-group-size",
+                                     "max-in-memory-length", "max-in-memory-bytes"});
+  const bool of_streams =
+      among(key, {"max-age", "stream-max-segment-size-bytes", "initial-cluster-size"});
+  if (type == QueueType::Classic) {
+    return of_quorum || of_streams ||
+           (key == "queue-leader-locator" && version == BrokerVersion::V3_13);
+  }
+  if (type == QueueType::Quorum) return of_classic || of_streams;
+  return of_classic || of_quorum ||
+         among(key, {"expires", "message-ttl", "max-length", "overflow", "dead-letter-exchange",
+                     "dead-letter-routing-key"});
+}
+
+bool bears_on_delivery(std::string_view key, std::optional<QueueType> type) {
+  return key.starts_with("federation-upstream") ||
+         (type ? is_queue_setting(key) || key == "max-age" : key == "alternate-exchange");
+}
+
+// The keys of `definition` that bear on delivery and that `other` lacks, or gives another value.
+Words keys_beyond(const Node& definition, const Node& other, std::optional<QueueType> type,
+                  bool compare_values) {
+  Words keys;
+  for (const Node& member : definition.items) {
+    if (!bears_on_delivery(member.key, type)) continue;
+    const Node* theirs = other.find(member.key);
+    if (theirs == nullptr || (compare_values && *theirs != member)) keys.emplace_back(member.key);
+  }
+  return keys;
+}
+
+Node labelled(Node value, std::string label) {
+  value.source = std::make_shared<const Source>(Source{value.origin().at.file, std::move(label)});
+  return value;
+}
+
+// L13. Unset for a key that is not a limit.
+std::optional<bool> is_tighter(const Node& value, const Node& rival, BrokerVersion version) {
+  if (!among(value.key,
+             {"message-ttl", "expires", "max-length", "max-length-bytes", "delivery-limit"})) {
+    return std::nullopt;
+  }
+  const std::int64_t ours = value.as_integer();
+  const std::int64_t theirs = rival.as_integer();
+  const bool one_is_off =
+      row_of(version).negative_delivery_limit_is_off && std::min(ours, theirs) < 0;
+  return one_is_off ? ours > theirs : ours < theirs;
+}
+
+bool operator_wins(const Node& value, const Node& users, BrokerVersion version) {
+  if (value.key == "ha-mode") return value.text == "all" || users.text == "nodes";
+  if (value.key == "ha-params") {
+    if (value.is_list() != users.is_list()) return users.is_list();
+    return NodeCount::read(value) > NodeCount::read(users);
+  }
+  return is_tighter(value, users, version).value_or(true);
+}
+
+bool argument_wins(const Node& value, const Node& policys, std::optional<QueueType> type,
+                   BrokerVersion version) {
+  if (type == QueueType::Quorum &&
+      (value.key == "overflow" || (value.key == "expires" && version == BrokerVersion::V3_13))) {
+    return false;  // L15
+  }
+  return is_tighter(value, policys, version).value_or(true);  // L14
+}
+
+template <class Wins>
+void contend(Node& settings, Node value, Wins wins) {
+  Node* const rival = settings.find(value.key);
+  if (rival == nullptr) {
+    settings.items.push_back(std::move(value));
+    return;
+  }
+  if (*rival == value) return;
+  if (wins(value, *rival)) std::swap(value, *rival);
+  *rival = labelled(*rival, rival->source->label + ", over " + value.source->label);
+}
+
+}  // namespace
+
+bool is_queue_setting(std::string_view key) {
+  return among(key, {"message-ttl", "expires", "max-length", "max-length-bytes", "overflow",
+                     "delivery-limit", "dead-letter-exchange", "dead-letter-routing-key",
+                     "dead-letter-strategy", "ha-mode", "ha-params", "ha-sync-mode",
+                     "ha-promote-on-failure"});
+}
+
+Policies::Policies(const VirtualHost& vhost, BrokerVersion version)
+    : version_(version),
+      policies_(rank(vhost.policies, "policy")),
+      operator_policies_(rank(vhost.operator_policies, "operator policy")) {
+  const std::size_t count = policies_.size() + operator_policies_.size();
+  if (count * (vhost.queues.size() + vhost.exchanges.size()) > kMostPairs) {
+    (vhost.policies.empty() ? vhost.operator_policies : vhost.policies)
+        .front()
+        .fail(fmt::format("the policies times the queues and exchanges of one virtual host are "
+                          "past the limit of {}",
+                          kMostPairs));
+  }
+}
+
+Policies::Ranked Policies::rank(const std::vector<Node>& items, std::string_view kind) const {
+  Ranked ranked;
+  std::set<std::string> titles;
+  // A later policy replaces one of the same name.
+  for (auto item = items.rbegin(); item != items.rend(); ++item) {
+    std::string title =
+        fmt::format("{} {}", kind, in_quotes(needed_field(*item, "name").as_text()));
+    if (!titles.insert(title).second) continue;
+    Policy policy{title, Pattern(labelled(needed_field(*item, "pattern"), title))};
+    if (const Node* priority = field(*item, "priority")) policy.priority = priority->as_integer();
+    if (const Node* apply_to = field(*item, "apply-to")) {
+      policy.apply_to = read_word(*apply_to, {kApplyTo.begin(), kApplyTo.end()});
+    }
+    needed_field(*item, "definition");
+    policy.definition = map_field(*item, "definition");
+    for (Node& member : policy.definition.items) member = labelled(member, title);
+    const Node* mirrors = policy.definition.find("ha-mode");
+    if (mirrors != nullptr && !row_of(version_).has_mirrors) {  // C10
+      mirrors->fail(
+          fmt::format("RabbitMQ {} has no mirrored queues and refuses ha-mode; take the "
+                      "ha- keys out, or set broker.version to 3.13",
+                      name_of(version_)));
+    }
+    ranked.push_back(std::move(policy));
+  }
+  std::ranges::reverse(ranked);
+  std::ranges::stable_sort(ranked, std::greater{}, &Policy::priority);
+  return ranked;
+}
+
+const Policies::Policy* Policies::winner(const Ranked& policies, const std::string& name,
+                                         std::optional<QueueType> type, Resolved& resolved) const {
+  const Policy* best = nullptr;
+  const auto remark = [&](std::string text) {
+    if (resolved.hidden.size() < kMostRemarks) resolved.hidden.push_back(std::move(text));
+  };
+  for (const Policy& policy : policies) {
+    if (!covers(policy.apply_to, type) || !policy.pattern.matches(name)) continue;
+    const std::vector<Node>& keys = policy.definition.items;
+    const auto lacked = std::ranges::find_if(
+        keys, [&](const Node& key) { return type && lacks(*type, key.key, version_); });
+    if (type && lacked != keys.end()) {  // L17
+      remark(fmt::format("{} is skipped as a whole, because a {} queue does not take {}",
+                         policy.title, name_of(*type), lacked->key));
+    } else if (best == nullptr) {
+      best = &policy;
+    } else if (policy.priority == best->priority) {
+      if (!keys_beyond(policy.definition, best->definition, type, true).empty() ||
+          !keys_beyond(best->definition, policy.definition, type, true).empty()) {
+        resolved.tie =
+            fmt::format("a tie in priority between {} and {}", best->title, policy.title);
+      }
+    } else if (const Words lost = keys_beyond(policy.definition, best->definition, type, false);
+               !lost.empty()) {  // L16
+      remark(fmt::format("{} (priority {}) is hidden by {} (priority {}), so this is not set: {}",
+                         policy.title, policy.priority, best->title, best->priority,
+                         fmt::join(lost, ", ")));
+    }
+  }
+  return best;
+}
+
+Resolved Policies::resolve(const std::string& name, std::optional<QueueType> type,
+                           const Node& arguments) const {
+  Resolved resolved;
+  if (const Policy* policy = winner(policies_, name, type, resolved)) {
+    resolved.settings = policy->definition;
+  }
+  if (const Policy* policy = winner(operator_policies_, name, type, resolved)) {
+    for (const Node& value : policy->definition.items) {
+      contend(resolved.settings, value, [&](const Node& ours, const Node& theirs) {
+        return operator_wins(ours, theirs, version_);
+      });
+    }
+  }
+  for (const Node& argument : arguments.items) {
+    // Mirroring takes a policy, and so does federation.
+    const bool counts = type ? argument.key.starts_with("x-") && !argument.key.starts_with("x-ha-")
+                             : argument.key == "alternate-exchange";
+    if (!counts || argument.is_nothing()) continue;
+    Node value = labelled(argument, "the argument " + argument.key);
+    if (type) value.key.erase(0, 2);
+    contend(resolved.settings, std::move(value), [&](const Node& ours, const Node& theirs) {
+      return argument_wins(ours, theirs, type, version_);
+    });
+  }
+  return resolved;
+}
+
+}  // namespace ackcheck::formats

@@ -1,0 +1,47 @@
+// Which policy applies to a queue or an exchange, and what arguments and policies come to together.
+#pragma once
+
+#include <ackcheck/model/formats/definitions.hpp>
+
+#include "pattern.hpp"
+
+namespace ackcheck::formats {
+
+struct Resolved {
+  // By policy key, without the x- of an argument. Each value's source says where it came from.
+  Node settings = Node::map();
+  std::vector<std::string> hidden;  // As Queue::hidden_policies.
+  std::string tie;                  // Set if the broker could pick a policy that differs.
+};
+
+class Policies {
+ public:
+  Policies(const VirtualHost& vhost, BrokerVersion version);
+
+  // `type` is that of the queue, or unset for an exchange.
+  [[nodiscard]] Resolved resolve(const std::string& name, std::optional<QueueType> type,
+                                 const Node& arguments) const;
+
+ private:
+  struct Policy {
+    std::string title;
+    Pattern pattern;
+    std::int64_t priority = 0;
+    std::size_t apply_to = 0;
+    Node definition;
+  };
+  using Ranked = std::vector<Policy>;  // Highest priority first.
+
+  [[nodiscard]] Ranked rank(const std::vector<Node>& items, std::string_view kind) const;
+  const Policy* winner(const Ranked& policies, const std::string& name,
+                       std::optional<QueueType> type, Resolved& resolved) const;
+
+  BrokerVersion version_;
+  Ranked policies_;
+  Ranked operator_policies_;
+};
+
+// The keys of policies and arguments that are also keys of a queue in a design.
+bool is_queue_setting(std::string_view key);
+
+}  // namespace ackcheck::formats
