@@ -74,26 +74,11 @@ DetailReason reason_of(const Event& event) {
   return {.name = cause != kCauseReasons.end() ? cause->name : name_of(event.cause)};
 }
 
-std::string header_words(const HeaderTable::value_type& header) {
-  const auto value = [&]<class Value>(const Value& given) -> std::string {
-    if constexpr (std::is_same_v<Value, std::monostate>) {
-      return "";
-    } else {
-      return fmt::format("={}", given);
-    }
-  };
-  return printable(header.first + std::visit(value, header.second));
-}
-
 // " with key order.created, not persistent"
 std::string publish_words(const Event& event) {
   std::vector<std::string> parts;
   if (!event.key.empty()) parts.push_back("key " + printable(event.key));
-  if (!event.headers.empty()) {
-    std::vector<std::string> headers(event.headers.size());
-    std::ranges::transform(event.headers, headers.begin(), header_words);
-    parts.push_back("headers " + joined(headers, " "));
-  }
+  if (!event.headers.empty()) parts.push_back("headers " + headers_words(event.headers));
   std::string words = parts.empty() ? "" : " with " + listed(parts);
   if (event.kind == EventKind::Published && !event.again) {
     words += fmt::format(" ({}{})", event.persistent ? "persistent" : "not persistent",

@@ -59,6 +59,21 @@ std::string location_words(const Location& at) {
   return at.file.empty() ? "" : fmt::format("{}:{}", printable(at.file), at.line);
 }
 
+std::string headers_words(const HeaderTable& headers) {
+  const auto value_words = []<class Value>(const Value& value) -> std::string {
+    if constexpr (std::is_same_v<Value, std::monostate>) {
+      return "";
+    } else if constexpr (std::is_same_v<Value, std::string>) {
+      return "=\"" + value + "\"";  // "1" does not match 1.
+    } else {
+      return fmt::format("={}", value);
+    }
+  };
+  std::vector<std::string> words;
+  for (const auto& [name, value] : headers) words.push_back(name + std::visit(value_words, value));
+  return printable(joined(words, " "));
+}
+
 std::size_t width_of(std::string_view text) {
   // fmt pads by display width, and no text is wider than it has bytes.
   const std::size_t padding = fmt::formatted_size("{:{}}", text, text.size()) - text.size();

@@ -6,6 +6,24 @@
 #include <stdexcept>
 
 namespace ackcheck {
+namespace {
+
+std::string without(std::string_view text, std::string_view open, std::string_view close) {
+  std::string rest;
+  for (std::size_t start = text.find(open); start != std::string_view::npos;
+       start = text.find(open)) {
+    rest += text.substr(0, start);
+    text.remove_prefix(text.find(close, start + open.size()) + close.size());
+  }
+  return rest += text;
+}
+
+// Graphviz's names for the nodes would show as tooltips, and clash where pictures share a page.
+std::string tidied(std::string_view svg) {
+  return without(without(without(svg, "<title>", "</title>\n"), " id=\"", "\""), "<!-- n", "-->\n");
+}
+
+}  // namespace
 
 std::string render_svg(const std::string& dot) {
   // Graphviz keeps global state, and loads its plugins once for each context.
@@ -24,7 +42,7 @@ std::string render_svg(const std::string& dot) {
   const std::unique_ptr<char, decltype(&gvFreeRenderData)> owner(data, gvFreeRenderData);
   gvFreeLayout(context, graph.get());
   if (status != 0) throw std::runtime_error("Graphviz could not draw a picture");
-  return {data, size};
+  return tidied({data, size});
 }
 
 }  // namespace ackcheck

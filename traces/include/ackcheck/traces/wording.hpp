@@ -27,6 +27,8 @@ std::vector<std::string> names_of(const std::vector<Enum>& values) {
 std::string place_words(const Actor& place);
 // "orders.yaml:12", or nothing for a design built in code.
 std::string location_words(const Location& at);
+// kind="report" version=1
+std::string headers_words(const HeaderTable& headers);
 
 // In terminal columns: a Chinese character takes two.
 std::size_t width_of(std::string_view text);
