@@ -7,7 +7,7 @@ root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 # Each is a Debian package, then a command, a <header> or a /file that shows that it is there.
 build_needs=(
   g++:c++ cmake:cmake ninja-build:ninja pkgconf:pkg-config
-  'libfmt-dev:<fmt/format.h>' 'libyaml-cpp-dev:<yaml-cpp/yaml.h>'
+  'libfmt-dev:<fmt/format.h>' 'libyaml-dev:<yaml.h>'
   'nlohmann-json3-dev:<nlohmann/json.hpp>' 'libcli11-dev:<CLI/CLI.hpp>'
   'libxxhash-dev:<xxhash.h>' 'libgraphviz-dev:<graphviz/gvc.h>'
   'libboost-dev:<boost/version.hpp>' 'librabbitmq-dev:<amqp.h>' 'libpcre2-dev:<pcre2.h>'
