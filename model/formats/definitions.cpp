@@ -142,6 +142,12 @@ Definitions::Definitions(Node document) : at_(document.origin().at) {
   }
 }
 
+Node assumed_cluster(const Definitions& definitions) {
+  Node tree = Node::map();
+  tree.add("broker", Node::map()).add("nodes", Node::plain(definitions.has_replicas() ? "3" : "1"));
+  return tree;
+}
+
 const VirtualHost& Definitions::pick(const Node* name, std::vector<Warning>& notes) const {
   static const VirtualHost empty;
   if (name == nullptr && vhosts_.size() <= 1) return vhosts_.empty() ? empty : vhosts_.front();

@@ -60,7 +60,10 @@ void underlay(Node& tree, Node section) {
     const auto [found, is_new] = indexes.emplace(entry.key, indexes.size());
     if (is_new) section.items.emplace_back();
     Node& slot = section.items[found->second];
-    if (!is_new) fill_in(entry, std::move(slot));
+    if (!is_new) {
+      entry.relabel("", slot.origin().policy);
+      fill_in(entry, std::move(slot));
+    }
     slot = std::move(entry);
   }
   own->items = std::move(section.items);

@@ -60,7 +60,7 @@ class Section {
     Node map = Node::map();
     map.items.reserve(entries_.size());
     for (Node& entry : entries_) {
-      for (Node& member : entry.items) member.stamp(entry.origin());
+      for (Node& member : entry.items) member.stamp({entry.origin().at});
       map.items.push_back(std::move(entry));
     }
     return map;
@@ -137,6 +137,7 @@ class Builder {
       hit.first_owner = (type ? "queue " : "exchange ") + in_quotes(owner.key);
       hit.at = owner.origin().at;
     }
+    if (resolved.policy) owner.relabel("", resolved.policy);
     if (!resolved.tie.empty()) mark_unknown(owner, resolved.tie);
     for (const Node& setting : resolved.settings.items) {
       if (type ? is_queue_setting(setting.key) : setting.key == "alternate-exchange") {

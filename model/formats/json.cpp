@@ -138,7 +138,9 @@ class JsonPass : public nlohmann::json_sax<Json> {
 
 Json json_of(const Node& node) {
   if (node.is_nothing()) return nullptr;
-  if (node.is_scalar()) return node.quoted ? Json(node.text) : Json::parse(node.text);
+  if (node.is_scalar()) {
+    return node.quoted || !Json::accept(node.text) ? Json(node.text) : Json::parse(node.text);
+  }
   Json json = node.is_map() ? Json::object() : Json::array();
   for (const Node& item : node.items) {
     (node.is_map() ? json[item.key] : json.emplace_back()) = json_of(item);
@@ -162,6 +164,8 @@ Node parse_json(std::string_view text, const std::string& file) {
     throw InputError(at, "not valid JSON: " + check.syntax_error());
   return JsonPass(text, std::make_shared<const Source>(Source{file})).take_root();
 }
+
+std::string to_json_line(const Node& node) { return json_of(node).dump(); }
 
 std::string to_json(const Node& node) { return json_of(node).dump(2) + "\n"; }
 

@@ -67,7 +67,7 @@ Words keys_beyond(const Node& definition, const Node& other, std::optional<Queue
 }
 
 Node labelled(Node value, std::string label) {
-  value.source = std::make_shared<const Source>(Source{value.origin().at.file, std::move(label)});
+  value.relabel(std::move(label));
   return value;
 }
 
@@ -111,7 +111,7 @@ void contend(Node& settings, Node value, Wins wins) {
   }
   if (*rival == value) return;
   if (wins(value, *rival)) std::swap(value, *rival);
-  *rival = labelled(*rival, rival->source->label + ", over " + value.source->label);
+  rival->relabel(rival->source->label + ", over " + value.source->label, rival->source->policy);
 }
 
 }  // namespace
@@ -124,9 +124,7 @@ bool is_queue_setting(std::string_view key) {
 }
 
 Policies::Policies(const VirtualHost& vhost, BrokerVersion version)
-    : version_(version),
-      policies_(rank(vhost.policies, "policy")),
-      operator_policies_(rank(vhost.operator_policies, "operator policy")) {
+    : version_(version), policies_(rank(vhost, false)), operator_policies_(rank(vhost, true)) {
   const std::size_t count = policies_.size() + operator_policies_.size();
   if (count * (vhost.queues.size() + vhost.exchanges.size()) > kMostPairs) {
     (vhost.policies.empty() ? vhost.operator_policies : vhost.policies)
@@ -137,7 +135,9 @@ Policies::Policies(const VirtualHost& vhost, BrokerVersion version)
   }
 }
 
-Policies::Ranked Policies::rank(const std::vector<Node>& items, std::string_view kind) const {
+Policies::Ranked Policies::rank(const VirtualHost& vhost, bool of_operator) const {
+  const std::vector<Node>& items = of_operator ? vhost.operator_policies : vhost.policies;
+  const std::string_view kind = of_operator ? "operator policy" : "policy";
   Ranked ranked;
   std::set<std::string> titles;
   // A later policy replaces one of the same name.
@@ -145,14 +145,24 @@ Policies::Ranked Policies::rank(const std::vector<Node>& items, std::string_view
     std::string title =
         fmt::format("{} {}", kind, in_quotes(needed_field(*item, "name").as_text()));
     if (!titles.insert(title).second) continue;
-    Policy policy{title, Pattern(labelled(needed_field(*item, "pattern"), title))};
+    Rule policy{title, Pattern(labelled(needed_field(*item, "pattern"), title))};
     if (const Node* priority = field(*item, "priority")) policy.priority = priority->as_integer();
     if (const Node* apply_to = field(*item, "apply-to")) {
       policy.apply_to = read_word(*apply_to, {kApplyTo.begin(), kApplyTo.end()});
     }
     needed_field(*item, "definition");
     policy.definition = map_field(*item, "definition");
-    for (Node& member : policy.definition.items) member = labelled(member, title);
+    Policy plain{text_field(*item, "name"),
+                 vhost.name,
+                 text_field(*item, "pattern"),
+                 text_field(*item, "apply-to", "all"),
+                 policy.priority,
+                 of_operator};
+    for (const Node& member : policy.definition.items) {
+      plain.definition[member.key] = to_json_line(member);
+    }
+    policy.plain = std::make_shared<const Policy>(std::move(plain));
+    for (Node& member : policy.definition.items) member.relabel(title, policy.plain);
     const Node* mirrors = policy.definition.find("ha-mode");
     if (mirrors != nullptr && !row_of(version_).has_mirrors) {  // C10
       mirrors->fail(
@@ -163,17 +173,17 @@ Policies::Ranked Policies::rank(const std::vector<Node>& items, std::string_view
     ranked.push_back(std::move(policy));
   }
   std::ranges::reverse(ranked);
-  std::ranges::stable_sort(ranked, std::greater{}, &Policy::priority);
+  std::ranges::stable_sort(ranked, std::greater{}, &Rule::priority);
   return ranked;
 }
 
-const Policies::Policy* Policies::winner(const Ranked& policies, const std::string& name,
-                                         std::optional<QueueType> type, Resolved& resolved) const {
-  const Policy* best = nullptr;
+const Policies::Rule* Policies::winner(const Ranked& policies, const std::string& name,
+                                       std::optional<QueueType> type, Resolved& resolved) const {
+  const Rule* best = nullptr;
   const auto remark = [&](std::string text) {
     if (resolved.hidden.size() < kMostRemarks) resolved.hidden.push_back(std::move(text));
   };
-  for (const Policy& policy : policies) {
+  for (const Rule& policy : policies) {
     if (!covers(policy.apply_to, type) || !policy.pattern.matches(name)) continue;
     const std::vector<Node>& keys = policy.definition.items;
     const auto lacked = std::ranges::find_if(
@@ -202,10 +212,11 @@ const Policies::Policy* Policies::winner(const Ranked& policies, const std::stri
 Resolved Policies::resolve(const std::string& name, std::optional<QueueType> type,
                            const Node& arguments) const {
   Resolved resolved;
-  if (const Policy* policy = winner(policies_, name, type, resolved)) {
+  if (const Rule* policy = winner(policies_, name, type, resolved)) {
     resolved.settings = policy->definition;
+    resolved.policy = policy->plain;
   }
-  if (const Policy* policy = winner(operator_policies_, name, type, resolved)) {
+  if (const Rule* policy = winner(operator_policies_, name, type, resolved)) {
     for (const Node& value : policy->definition.items) {
       contend(resolved.settings, value, [&](const Node& ours, const Node& theirs) {
         return operator_wins(ours, theirs, version_);

@@ -10,8 +10,9 @@ namespace ackcheck::formats {
 struct Resolved {
   // By policy key, without the x- of an argument. Each value's source says where it came from.
   Node settings = Node::map();
-  std::vector<std::string> hidden;  // As Queue::hidden_policies.
-  std::string tie;                  // Set if the broker could pick a policy that differs.
+  std::vector<std::string> hidden;       // As Queue::hidden_policies.
+  std::shared_ptr<const Policy> policy;  // The user policy that applies.
+  std::string tie;                       // Set if the broker could pick a policy that differs.
 };
 
 class Policies {
@@ -23,18 +24,19 @@ class Policies {
                                  const Node& arguments) const;
 
  private:
-  struct Policy {
+  struct Rule {
     std::string title;
     Pattern pattern;
     std::int64_t priority = 0;
     std::size_t apply_to = 0;
     Node definition;
+    std::shared_ptr<const Policy> plain;
   };
-  using Ranked = std::vector<Policy>;  // Highest priority first.
+  using Ranked = std::vector<Rule>;  // Highest priority first.
 
-  [[nodiscard]] Ranked rank(const std::vector<Node>& items, std::string_view kind) const;
-  const Policy* winner(const Ranked& policies, const std::string& name,
-                       std::optional<QueueType> type, Resolved& resolved) const;
+  [[nodiscard]] Ranked rank(const VirtualHost& vhost, bool of_operator) const;
+  const Rule* winner(const Ranked& policies, const std::string& name, std::optional<QueueType> type,
+                     Resolved& resolved) const;
 
   BrokerVersion version_;
   Ranked policies_;

@@ -85,6 +85,9 @@ struct Record {
     Owner owner;
     const std::vector<const Node*> given = match_keys(map, keys_of<Owner>(), what);
     if constexpr (requires { owner.at; }) owner.at = map.origin().at;
+    if constexpr (requires { owner.origins; }) {
+      if (map.source && map.source->policy) owner.origins.emplace("", map.origin());
+    }
     for (std::size_t index = 0; index < given.size(); ++index) {
       if (given[index] == nullptr) continue;
       const Setting<Owner>& row = table<Owner>()[index];
@@ -108,6 +111,10 @@ struct Record {
       map.add(std::string(row.name), std::move(value));
     }
     if constexpr (requires { owner.at; }) map.stamp({owner.at});
+    if constexpr (requires { owner.origins; }) {
+      const auto whole = owner.origins.find("");
+      if (whole != owner.origins.end()) map.relabel("", whole->second.policy);
+    }
     return map;
   }
 

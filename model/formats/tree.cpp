@@ -52,13 +52,19 @@ Node& Node::add(std::string name, Node value) {
 
 Origin Node::origin() const {
   if (!source) return {};
-  return {{source->file, line}, source->label};
+  return {{source->file, line}, source->label, source->policy};
 }
 
 void Node::stamp(const Origin& origin) {
   if (origin.at.file.empty()) return;
-  stamp_with(*this, std::make_shared<const Source>(Source{origin.at.file, origin.source}),
+  stamp_with(*this,
+             std::make_shared<const Source>(Source{origin.at.file, origin.source, origin.policy}),
              origin.at.line);
+}
+
+void Node::relabel(std::string label, std::shared_ptr<const Policy> policy) {
+  source =
+      std::make_shared<const Source>(Source{origin().at.file, std::move(label), std::move(policy)});
 }
 
 void Node::fail(const std::string& cause) const {
@@ -142,12 +148,14 @@ Input read_input(const std::filesystem::path& path) {
   return input;
 }
 
+bool looks_like_json(std::string_view text, const std::string& file) {
+  return (lower_case(file).ends_with(".json") && text.find('{') != std::string_view::npos) ||
+         is_json(text);
+}
+
 Node parse_document(std::string_view text, const std::string& file) {
   // JSON is YAML but for its escapes, and exports are far larger than any YAML that people write.
-  const bool named_json = lower_case(file).ends_with(".json");
-  if (is_json(text) || (named_json && text.find('{') != std::string_view::npos)) {
-    return parse_json(text, file);
-  }
+  if (looks_like_json(text, file)) return parse_json(text, file);
   std::vector<Node> documents = parse_yaml(text, {file});
   std::erase_if(documents, [](const Node& document) { return document.is_nothing(); });
   if (documents.empty()) throw InputError({file, 1}, "the file is empty");

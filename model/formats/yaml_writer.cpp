@@ -146,7 +146,12 @@ class BlockWriter {
       write_members(member, indent + "  ");
       return;
     }
-    for (const Node& item : member.items) text_ += indent + "  - " + to_yaml_line(item) + "\n";
+    for (const Node& item : member.items) {
+      const std::string line = to_yaml_line(item);
+      const bool needs_no_braces =
+          item.is_map() && item.items.size() == 1 && !line.starts_with("{?");
+      text_ += indent + "  - " + (needs_no_braces ? line.substr(1, line.size() - 2) : line) + "\n";
+    }
   }
 
   const Comments* comments_;

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -24,12 +25,25 @@ struct Location {
   int line = 0;
 };
 
+// A policy of a definitions export, with all that it takes to set it again.
+struct Policy {
+  std::string name;
+  std::string vhost;
+  std::string pattern;
+  std::string apply_to;
+  std::int64_t priority = 0;
+  bool is_operator = false;
+  std::map<std::string, std::string> definition;  // The values are JSON.
+};
+
 // Where the value of one setting came from.
 struct Origin {
   Location at;
   std::string source;  // Such as `policy "ttl"`. Empty if the design itself gives the value.
+  std::shared_ptr<const Policy> policy;
 };
-using Origins = std::map<std::string, Origin, std::less<>>;  // By the setting's key.
+// By the setting's key. The key "" has the policy that applies to a queue or exchange as a whole.
+using Origins = std::map<std::string, Origin, std::less<>>;
 
 // Something worth a look that does not fail a check.
 struct Warning {

@@ -44,6 +44,10 @@ class Definitions {
   bool has_replicas_ = false;
 };
 
+// A design's tree with nothing but the number of nodes, which an export does not give: three if it
+// has replicated queues, and otherwise one.
+Node assumed_cluster(const Definitions& definitions);
+
 // parse_design(), for a document that is already parsed.
 Design design_from(Node document, const Overrides& overrides);
 

@@ -18,6 +18,7 @@ inline constexpr std::size_t kMaxNesting = 64;
 struct Source {
   std::string file;
   std::string label;  // As Origin::source.
+  std::shared_ptr<const Policy> policy;
 };
 
 struct Node {
@@ -50,6 +51,7 @@ struct Node {
   [[nodiscard]] Origin origin() const;
   // Gives an origin to all in the tree that has none.
   void stamp(const Origin& origin);
+  void relabel(std::string label, std::shared_ptr<const Policy> policy = nullptr);
   [[noreturn]] void fail(const std::string& cause) const;
 
   // These take `True`, `yes` and quoted numbers, and fail with the key's name on anything else.
@@ -77,6 +79,7 @@ Input read_input(const std::filesystem::path& path);
 // Every document of the text, with aliases and merge keys expanded.
 std::vector<Node> parse_yaml(std::string_view text, const Source& source);
 Node parse_json(std::string_view text, const std::string& file);
+bool looks_like_json(std::string_view text, const std::string& file);
 // The one document of a text in either language.
 Node parse_document(std::string_view text, const std::string& file);
 
@@ -86,5 +89,6 @@ using Comments = std::map<std::vector<std::string>, std::string>;
 std::string to_yaml(const Node& map, const Comments& comments = {});
 std::string to_yaml_line(const Node& node);
 std::string to_json(const Node& node);
+std::string to_json_line(const Node& node);
 
 }  // namespace ackcheck::formats
