@@ -1,2 +1,5 @@
+add_subdirectory(import)
+add_subdirectory(fuzz)
+
 # The command links every library that has been defined, so it comes last.
 add_subdirectory(cli)

@@ -1,0 +1,16 @@
+# The targets are compiled in every build, so that they keep up; tools/fuzz/run links and runs them.
+option(ACKCHECK_FUZZ "Link the libFuzzer targets (needs clang)" OFF)
+
+foreach(reader design definitions spring trace)
+  if(ACKCHECK_FUZZ)
+    add_executable(fuzz_${reader} ${reader}.cpp)
+    target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${reader} OBJECT ${reader}.cpp)
+  endif()
+  ackcheck_target_defaults(fuzz_${reader})
+  target_link_libraries(fuzz_${reader} PRIVATE ackcheck_model)
+endforeach()
+target_link_libraries(fuzz_trace PRIVATE ackcheck_traces)
+target_link_libraries(fuzz_definitions PRIVATE ackcheck_import)
+target_link_libraries(fuzz_spring PRIVATE ackcheck_import)
