@@ -3,4 +3,8 @@
 
 #include "command.hpp"
 
-namespace ackcheck::cli {}  // namespace ackcheck::cli
+namespace ackcheck::cli {
+Command import_command();
+Command init_command();
+Command schema_command();
+}  // namespace ackcheck::cli

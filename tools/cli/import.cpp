@@ -1,0 +1,51 @@
+#include <ackcheck/import/import.hpp>
+#include <sstream>
+
+#include "commands.hpp"
+#include "output.hpp"
+
+namespace ackcheck::cli {
+
+Command import_command() {
+  struct Arguments {
+    std::vector<std::string> paths;
+    ImportOptions options;
+  };
+  const auto given = std::make_shared<Arguments>();
+  return {
+      .name = "import",
+      .summary = "Print a design made from a definitions export and Spring Boot configuration",
+      .examples = {"ackcheck import definitions.json application.yml > design.yaml",
+                   "ackcheck import application.properties --boot 2.7 --profile prod"},
+      .options =
+          {
+              {"FILE", "",
+               "An export, an application.yml or a .properties file; - is standard input",
+               [=](const std::string& path) { given->paths.push_back(path); }, true},
+              {"--boot", "VERSION", "The Spring Boot version, which decides the keys that count",
+               [=](const std::string& version) { given->options.boot = version; }},
+              {"--profile", "A,B", "The active Spring profiles (default: as the files say)",
+               [=](const std::string& list) {
+                 std::istringstream names(list);
+                 for (std::string name; std::getline(names >> std::ws, name, ',');) {
+                   given->options.profiles.push_back(name);
+                 }
+               },
+               true},
+              {"--vhost", "NAME", "The virtual host to take from the export",
+               [=](const std::string& name) { given->options.vhost = name; }},
+              {"--queue", "NAME", "Write clients for this queue (default: the first work queues)",
+               [=](const std::string& name) { given->options.queues.push_back(name); }, true},
+          },
+      .run =
+          [=] {
+            std::vector<formats::Input> files;
+            files.reserve(given->paths.size());
+            for (const std::string& path : given->paths) files.push_back(formats::read_input(path));
+            print(import_design(files, given->options));
+            return Exit::Ok;
+          },
+  };
+}
+
+}  // namespace ackcheck::cli
