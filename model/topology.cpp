@@ -74,7 +74,7 @@ Topology::Topology(const Design& design) {
   }
   for (const Exchange& exchange : design.exchanges) {
     const unsigned index = exchange_index(exchange.name);
-    if (exchange.alternate_exchange) {
+    if (exchange.alternate_exchange && exchange.unknown.empty()) {
       const unsigned alternate = add_exchange(*exchange.alternate_exchange);
       exchanges_[index].alternate = alternate;
     }
@@ -126,7 +126,7 @@ unsigned Topology::add_exchange(const std::string& name) {
 
 void Topology::add_edge(const Edge& edge, const std::string& key) {
   const ExchangeNode& source = exchanges_[edge.source];
-  if (!source.exists) return;
+  if (!source.exists || !source.declared.unknown.empty()) return;
   const ExchangeType type = source.declared.type;
   const bool exact = type == ExchangeType::Direct ||
                      (type == ExchangeType::Topic && key.find_first_of("*#") == std::string::npos);

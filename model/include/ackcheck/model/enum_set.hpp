@@ -23,6 +23,7 @@ class EnumSet {
   }
 
   constexpr void insert(Enum value) { bits_ |= bit(value); }
+  constexpr void insert(EnumSet values) { bits_ |= values.bits_; }
   constexpr void erase(Enum value) { bits_ &= ~bit(value); }
   [[nodiscard]] constexpr bool contains(Enum value) const { return (bits_ & bit(value)) != 0; }
   [[nodiscard]] constexpr bool intersects(EnumSet other) const {

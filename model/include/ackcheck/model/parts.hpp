@@ -1,0 +1,37 @@
+// Which actors and messages of a design cannot affect each other, so that they can be checked
+// apart.
+#pragma once
+
+#include <ackcheck/model/world.hpp>
+
+namespace ackcheck {
+
+// A smaller design, each run of which is meant to be a run of the whole one.
+struct Part {
+  Design design;
+  std::vector<std::string> bystanders;  // See PlanOptions.
+  // Per producer: the index in the whole design of each key that it has here.
+  std::map<std::string, Indexes> keys;
+
+  static Part whole(const Design& design);
+  [[nodiscard]] Plan compile(Guarantee guarantee) const;
+  [[nodiscard]] NamedStep in_whole(NamedStep step) const;
+};
+
+// Divides a part into branches. Whatever goes wrong in it goes wrong in one of them.
+std::vector<Part> branches_of(const Part& part, const Plan& plan);
+
+// Whether one message can do nothing to another but hold it up.
+bool messages_are_independent(const Blueprint& plan);
+
+// A branch within the plan of the whole. The rest can stand still without changing its fate.
+struct Focus {
+  std::vector<bool> places;
+
+  [[nodiscard]] bool has(const Blueprint& plan, Action action) const;
+};
+
+// Each place that can be blamed for anything is in at least one.
+std::vector<Focus> foci_of(const Blueprint& plan);
+
+}  // namespace ackcheck

@@ -1,0 +1,268 @@
+// A design, compiled for one guarantee: names are indexes and routes are tables, so that a step
+// touches no string.
+#pragma once
+
+#include <ackcheck/model/run.hpp>
+
+namespace ackcheck {
+
+using Index = std::uint32_t;
+using Indexes = std::vector<Index>;
+inline constexpr Index kNone = std::numeric_limits<Index>::max();
+
+struct PlanOptions {
+  Guarantee guarantee = Guarantee::NoSilentLoss;
+  // Track what only an observer can see, such as a redelivered flag that no handler reads.
+  bool observed = false;
+  // Otherwise, of several removed copies of a message in one queue, only the last may come back.
+  bool every_copy_may_come_back = false;
+  // Queues that only answer publishers. Nothing is owed to them, and they store nothing.
+  std::vector<std::string> bystanders;
+};
+
+struct QueuePlan {
+  QueueType type = QueueType::Classic;
+  bool durable = false;
+  bool auto_delete = false;
+  bool exclusive = false;
+  bool single_active_consumer = false;
+  bool declared_by_consumer = false;
+  bool has_ttl = false;
+  bool zero_ttl = false;
+  bool expires = false;
+  bool has_length_limit = false;  // In messages or in bytes.
+  Index max_length = kUnlimited;
+  Overflow overflow = Overflow::DropHead;
+  Index delivery_limit = kUnlimited;
+  bool has_dead_letter_exchange = false;
+  bool holds_dead_letters = false;
+  EnumSet<DropReason> may_drop;
+  Index replicas = 1;  // More than one: a mirrored classic queue.
+  bool mirrors_keep_their_nodes = false;
+  bool syncs_automatically = false;
+  bool promotes_unsynchronised = false;
+  bool has_consumer_timeout = false;
+
+  bool has_consumer = false;
+  bool watched = false;  // The guarantee applies to it.
+  bool bystander = false;
+  bool reached = false;  // Some copy can get here.
+  bool tracks_redelivered = false;
+  bool remembers_removed = false;
+  Indexes instances;
+  Indexes exchanges;  // The declared ones that it is bound to.
+  Index debt = kNone;
+  Index place = 0;
+
+  // Whether a subscriber makes a difference even while it holds no message.
+  [[nodiscard]] bool counts_subscribers() const {
+    return auto_delete || exclusive || expires || zero_ttl;
+  }
+  // Messages stay here for good.
+  [[nodiscard]] bool parks() const { return !has_consumer && !has_ttl; }
+  friend bool operator==(const QueuePlan&, const QueuePlan&) = default;
+};
+
+struct ProducerPlan {
+  Confirm confirm = Confirm::None;
+  Index window = kUnlimited;
+  Index retries = 0;
+  EnumSet<Outcome> ignores;
+  bool outbox = false;
+  bool reconcile = false;
+  Indexes routes;            // One for each key with each set of headers.
+  Indexes wrong_key_routes;  // Likewise: the same debts, under a key that does not pay them.
+  Indexes keys;              // The indexes into those that a message may take.
+
+  friend bool operator==(const ProducerPlan&, const ProducerPlan&) = default;
+};
+
+// One atomic step of a handler. Deduplication that is not atomic takes several.
+struct Instruction {
+  enum class Kind : std::uint8_t { Step, TestMarker, TestAndSetMarker, SetMarker, End };
+
+  Kind kind = Kind::End;
+  StepKind step = StepKind::Process;
+  bool handles_failure = false;
+  Index publish = kNone;  // Into Form::published.
+  Index if_marked = 0;    // Where to go on when a test finds the marker.
+
+  [[nodiscard]] bool is(StepKind wanted) const { return kind == Kind::Step && step == wanted; }
+  friend bool operator==(const Instruction&, const Instruction&) = default;
+};
+
+struct ConsumerPlan {
+  Index queue = 0;
+  bool auto_ack = false;
+  Index prefetch = kUnlimited;
+  Index concurrency = 1;
+  Index max_attempts = kUnlimited;
+  Deduplicate deduplicate = Deduplicate::None;
+  bool sends_stale_acks = false;
+  bool requeue_counts = true;  // Towards the delivery limit.
+  bool publishes = false;
+  // The handler starts at 0, and each list of failure steps where these say.
+  std::vector<Instruction> program;
+  Index on_failure = 0;
+  Index on_redelivered_failure = 0;
+  Index on_exhausted = 0;
+  Index on_second_failure = 0;  // A requeue, then the end.
+  Index marks = kNone;          // Its column in the table of markers and attempts.
+  Index place = 0;
+
+  friend bool operator==(const ConsumerPlan&, const ConsumerPlan&) = default;
+};
+
+struct InstancePlan {
+  Index consumer = 0;
+  Index number = 1;
+  Index publisher = kNone;
+
+  friend bool operator==(const InstancePlan&, const InstancePlan&) = default;
+};
+
+// A connection that publishes. Those of the producers come first, under the producers' indexes.
+struct PublisherPlan {
+  Index instance = kNone;  // None for a producer's.
+
+  friend bool operator==(const PublisherPlan&, const PublisherPlan&) = default;
+};
+
+struct ExchangePlan {
+  bool exists = true;
+  bool survives_restart = true;
+  bool built_in = false;
+
+  friend bool operator==(const ExchangePlan&, const ExchangePlan&) = default;
+};
+
+// What a message can be owed to: a queue, or "someone" where it is sent to no queue at all.
+struct DebtPlan {
+  Index queue = kNone;
+  Index place = 0;  // The queue, or whoever sends to no queue.
+  bool watched = false;
+  bool needs_processing = false;  // For at-least-once.
+
+  friend bool operator==(const DebtPlan&, const DebtPlan&) = default;
+};
+
+// The debts that a copy stands for. Those that it keeps are the ones whose loss is looked for.
+struct Standing {
+  Indexes debts;
+  Indexes kept;
+
+  friend bool operator==(const Standing&, const Standing&) = default;
+};
+
+// All that is fixed about a copy in a queue, whichever message it is a copy of.
+struct Form {
+  Index queue = 0;
+  Index label = 0;
+  bool persistent = false;
+  bool shelved = false;  // It waits in an owed queue that nobody processes.
+  Standing standing;
+  Indexes pays;
+  // The routes on which it can leave.
+  Index rejected = kNone;
+  Index died = kNone;  // Of any other cause.
+  Indexes published;
+
+  friend bool operator==(const Form&, const Form&) = default;
+};
+
+// All that is fixed about one way of publishing or dead-lettering a message.
+struct Route {
+  // An exchange on the way. Hops are named by their bit in a mask; the first is where it starts.
+  struct Hop {
+    Index exchange = 0;
+    Indexes next_hops;
+    Indexes queues;
+    Index alternate = kNone;
+
+    friend bool operator==(const Hop&, const Hop&) = default;
+  };
+  struct Target {
+    Index queue = 0;
+    Index form = 0;
+    bool usual = true;  // It is reached while nothing has vanished.
+    Indexes from_hops;
+
+    friend bool operator==(const Target&, const Target&) = default;
+  };
+
+  Index exchange = 0;
+  Index label = 0;
+  Index place = 0;  // Of the sender.
+  bool persistent = false;
+  bool mandatory = false;
+  bool confirmed = false;
+  EnumSet<Outcome> ignores;
+  Standing standing;
+  std::vector<Target> targets;
+  std::vector<Hop> hops;  // Empty if nothing on the way can vanish.
+  bool cycles = false;    // The cycle rule took a target away.
+  bool opaque = false;    // It passes an exchange that the model does not know.
+
+  friend bool operator==(const Route&, const Route&) = default;
+};
+
+// Two designs with equal blueprints behave alike, whatever their names.
+struct Blueprint {
+  Guarantee guarantee = Guarantee::NoSilentLoss;
+  BrokerVersion version = BrokerVersion::V4_2;
+  Index nodes = 1;
+  Index messages = 0;  // Per producer.
+  Faults faults;
+  Index max_faults = 0;
+  bool watches_producers = false;
+  bool reconciles = false;
+  bool has_streams = false;
+  bool exchanges_may_vanish = false;
+  bool graceful_stop_differs = false;
+  bool every_copy_may_come_back = false;
+  bool merges_dead_connections = false;  // An abstraction: one record for all that hold nothing.
+  Index mark_columns = 0;
+
+  std::vector<ExchangePlan> exchanges;
+  std::vector<QueuePlan> queues;
+  std::vector<ProducerPlan> producers;
+  std::vector<ConsumerPlan> consumers;
+  std::vector<InstancePlan> instances;
+  std::vector<PublisherPlan> publishers;
+  std::vector<DebtPlan> debts;
+  std::vector<Form> forms;
+  std::vector<Route> routes;
+
+  [[nodiscard]] Index total_messages() const { return messages * producers.size(); }
+  // Whether some violations show only as a state with no way out.
+  [[nodiscard]] bool needs_way_out() const {
+    return guarantee == Guarantee::AtLeastOnce || guarantee == Guarantee::Progress ||
+           (guarantee == Guarantee::NoSilentLoss && reconciles);
+  }
+  friend bool operator==(const Blueprint&, const Blueprint&) = default;
+};
+
+struct Label {
+  std::string key;
+  HeaderTable headers;
+
+  friend bool operator==(const Label&, const Label&) = default;
+  friend bool operator<(const Label& a, const Label& b) {
+    return a.key != b.key ? a.key < b.key : a.headers < b.headers;
+  }
+};
+
+struct Plan : Blueprint {
+  std::vector<Actor> places;  // The producers, then the queues, then the consumers.
+  std::vector<std::string> exchange_names;
+  std::vector<Label> labels;
+  std::vector<std::string> unknowns;  // What lies on a message's path and is not modelled.
+
+  [[nodiscard]] Actor actor(Subject subject, Index index) const;
+  [[nodiscard]] std::optional<Index> find(Subject subject, const Actor& actor) const;
+};
+
+// The design must be valid. Throws InputError if its copies can take too many forms.
+Plan compile(const Design& design, const PlanOptions& options = {});
+
+}  // namespace ackcheck

@@ -1,0 +1,123 @@
+// The model. It answers three questions: the first state, the actions that a state allows, and what
+// an action does.
+#pragma once
+
+#include <ackcheck/model/plan.hpp>
+#include <span>
+
+namespace ackcheck {
+
+struct Action {
+  ActionKind kind = ActionKind::Send;
+  Index subject = 0;  // Of the kind that the action's row names.
+
+  [[nodiscard]] bool is_fault() const { return row_of(kind).fault.has_value(); }
+  // It costs no fault, yet no way out of a bad state may count on it.
+  [[nodiscard]] bool is_timeout() const { return kind == ActionKind::ConsumerTimeout; }
+  friend bool operator==(Action, Action) = default;
+};
+
+// Decides what an action leaves open.
+class Chooser {
+ public:
+  virtual ~Chooser() = default;
+  // Returns a number below `options`, which is at least 2.
+  virtual Index choose(Question question, Index about, Index options) = 0;
+  // Returns one of at least two values.
+  virtual Index choose_from(Question question, std::span<const Index> values) {
+    return values[choose(question, 0, values.size())];
+  }
+};
+
+// A cause at a place, in a plan's indexes.
+struct Breach {
+  Cause cause = Cause::None;
+  Index place = 0;
+  Index message = kNone;
+
+  [[nodiscard]] bool is_like(const Breach& other) const {
+    return cause == other.cause && place == other.place;
+  }
+};
+
+// An Event in a plan's indexes.
+struct RawEvent {
+  struct Party {
+    enum class Kind : std::uint8_t { Nobody, Place, Exchange, Instance, Publisher, Node };
+    Kind kind = Kind::Nobody;
+    Index index = 0;
+  };
+
+  EventKind kind = EventKind::FaultStruck;
+  Party actor;
+  Party other;
+  Index message = kNone;
+  Cause cause = Cause::None;
+  Detail detail = Detail::None;
+  StepKind step = StepKind::Process;
+  Index label = kNone;
+  Index count = 0;
+  bool persistent = false;
+  bool mandatory = false;
+  bool again = false;
+  bool graceful = false;
+  bool publishing = false;
+};
+
+// How a message can end up.
+enum class Ending : std::uint8_t { Processed, Reported, Parked, Waived };
+ACKCHECK_NAMES(Ending, "processed", "reported", "parked", "waived")
+
+// A configured number that a run may or may not get to.
+enum class Threshold : std::uint8_t { Retries, MaxLength, DeliveryLimit, MaxAttempts };
+ACKCHECK_NAMES(Threshold, "retries", "max-length", "delivery-limit", "max-attempts")
+
+// What has happened in any run of a world so far. It is no part of the state.
+struct Coverage {
+  EnumSet<Ending> endings;
+  std::vector<EnumSet<Threshold>> reached;  // Per place.
+
+  void add(const Coverage& other) {
+    endings.insert(other.endings);
+    reached.resize(other.reached.size());
+    for (Index place = 0; place < reached.size(); ++place)
+      reached[place].insert(other.reached[place]);
+  }
+};
+
+// Spans that a world returns last until the next call of the same function. Its plan must outlive
+// it.
+class World {
+ public:
+  virtual ~World() = default;
+
+  // Goes back to the first state.
+  virtual void reset() = 0;
+  // What the state allows, in an order that depends on nothing else.
+  virtual std::span<const Action> ordinary_actions() = 0;
+  virtual std::span<const Action> fault_actions() = 0;
+  // Takes an action that the state allows, and returns how that breaks the guarantee.
+  virtual std::span<const Breach> apply(Action action, Chooser& chooser) = 0;
+
+  // Whether the state is one that the guarantee wants to be reachable once faults stop.
+  virtual bool at_goal() = 0;
+  // What is wrong with a state that has no way out. `loop` has the actions that go on for ever.
+  virtual std::vector<Breach> diagnose(std::span<const Action> loop) = 0;
+
+  virtual std::uint64_t fingerprint() = 0;
+  [[nodiscard]] virtual const Coverage& coverage() const = 0;
+};
+
+// A world whose containers grow as needed, and which can tell what happens in it.
+class RoomyWorld : public World {
+ public:
+  [[nodiscard]] virtual std::unique_ptr<RoomyWorld> clone() const = 0;
+  // Each later action adds its events to the list. Null stops that.
+  virtual void observe(std::vector<RawEvent>* events) = 0;
+  // Its messages bear their indexes in the plan, and its name is left empty.
+  [[nodiscard]] virtual QueueContents contents(Index queue, std::size_t most_shown) const = 0;
+};
+
+std::unique_ptr<RoomyWorld> make_roomy_world(const Plan& plan);
+
+}  // namespace ackcheck

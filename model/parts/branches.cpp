@@ -1,0 +1,180 @@
+#include "branches.hpp"
+
+#include <ackcheck/model/parts.hpp>
+#include <algorithm>
+#include <boost/pending/disjoint_sets.hpp>
+
+#include "independence.hpp"
+
+namespace ackcheck {
+namespace {
+
+// Nothing leaves it and nothing that it holds affects what it takes, so branches can share it.
+bool is_sink(const QueuePlan& queue, const Blueprint& plan) {
+  return !queue.has_consumer && !queue.has_dead_letter_exchange && queue.replicas == 1 &&
+         !can_reach_length_limit(queue, plan);
+}
+
+// Whether how it answers a publisher depends on the messages that it has had.
+bool answers_by_contents(const QueuePlan& queue, const Blueprint& plan) {
+  const auto closes = [&](Index instance) {
+    return disturbs_other_deliveries(plan.consumers[plan.instances[instance].consumer], plan);
+  };
+  return queue.replicas > 1 ||
+         (queue.overflow != Overflow::DropHead && can_reach_length_limit(queue, plan)) ||
+         ((queue.auto_delete || queue.exclusive) && std::ranges::any_of(queue.instances, closes));
+}
+
+// Places are joined into branches. A producer's place stands for its debt to "someone".
+class BranchFinder {
+ public:
+  explicit BranchFinder(const Blueprint& plan)
+      : plan_(plan), sets_(plan.producers.size() + plan.queues.size()) {}
+
+  std::vector<Branch> run() {
+    for (const Form& form : plan_.forms) join_along(form);
+    for (Index producer = 0; producer < plan_.producers.size(); ++producer) join_siblings(producer);
+
+    std::map<Index, Branch> branches;
+    for (Index producer = 0; producer < plan_.producers.size(); ++producer) {
+      for (const Index place : places_fed_by(producer)) {
+        branches[sets_.find_set(place)].producers.insert(producer);
+      }
+    }
+    const auto add = [&](Index place, Index queue) {
+      const auto branch = branches.find(sets_.find_set(place));
+      if (branch != branches.end()) branch->second.queues.insert(queue);
+    };
+    for (Index queue = 0; queue < plan_.queues.size(); ++queue)
+      add(plan_.queues[queue].place, queue);
+    for (const auto& [place, sink] : sinks_) add(place, sink);
+    for (Index debt = 0; debt < plan_.debts.size(); ++debt) {
+      const auto branch = branches.find(sets_.find_set(plan_.debts[debt].place));
+      if (branch != branches.end()) branch->second.debts.insert(debt);
+    }
+    std::vector<Branch> found;
+    for (auto& [place, branch] : branches) found.push_back(std::move(branch));
+    return found;
+  }
+
+ private:
+  void join_queue(Index place, Index queue) {
+    if (is_sink(plan_.queues[queue], plan_)) {
+      sinks_.emplace(place, queue);
+    } else {
+      sets_.union_set(place, plan_.queues[queue].place);
+    }
+  }
+
+  void join_along(const Form& form) {
+    const QueuePlan& queue = plan_.queues[form.queue];
+    for (const Index debt : form.standing.debts) {
+      const DebtPlan& owed = plan_.debts[debt];
+      if (owed.queue == kNone && owed.place < plan_.producers.size()) caught_.insert(owed.place);
+      // A sink's debt that another queue stands for is looked after there, sink included.
+      const bool to_sink = owed.queue != kNone && is_sink(plan_.queues[owed.queue], plan_);
+      if (to_sink && owed.queue != form.queue && !is_sink(queue, plan_) && is_onward(form, debt)) {
+        sinks_.emplace(queue.place, owed.queue);
+      } else {
+        join_queue(owed.place, form.queue);
+      }
+    }
+    Indexes exits = form.published;
+    exits.insert(exits.end(), {form.rejected, form.died});
+    for (const Index route : exits) {
+      if (route == kNone) continue;
+      for (const Route::Target& target : plan_.routes[route].targets)
+        join_queue(queue.place, target.queue);
+    }
+  }
+
+  static bool is_onward(const Form& form, Index debt) {
+    return !std::ranges::binary_search(form.pays, debt);
+  }
+
+  // Reconciliation waits for the whole system to rest, and so joins all of it.
+  void join_siblings(Index producer) {
+    const std::set<Index> places = places_fed_by(producer);
+    const bool together =
+        caught_.contains(producer) || std::ranges::any_of(places, [&](Index place) {
+          const Index queues_from = plan_.producers.size();
+          return place >= queues_from &&
+                 answers_by_contents(plan_.queues[place - queues_from], plan_);
+        });
+    for (const Index place : places) {
+      if (together || plan_.reconciles) sets_.union_set(place, plan_.reconciles ? 0 : producer);
+    }
+  }
+
+  // The queues that it publishes to, and the places of the debts that no such queue stands for.
+  [[nodiscard]] std::set<Index> places_fed_by(Index producer) const {
+    std::set<Index> places;
+    const ProducerPlan& sender = plan_.producers[producer];
+    for (Index key = 0; key < sender.routes.size(); ++key) {
+      const Route& intended = plan_.routes[sender.routes[key]];
+      std::set<Index> debts(intended.standing.debts.begin(), intended.standing.debts.end());
+      for (const Index route : routes_of_key(sender, key)) {
+        for (const Route::Target& target : plan_.routes[route].targets) {
+          if (!plan_.queues[target.queue].bystander)
+            places.insert(plan_.queues[target.queue].place);
+          if (route != sender.routes[key] || !target.usual) continue;
+          for (const Index debt : plan_.forms[target.form].standing.debts) {
+            if (is_onward(plan_.forms[target.form], debt)) debts.erase(debt);
+          }
+        }
+      }
+      for (const Index debt : debts) places.insert(plan_.debts[debt].place);
+    }
+    return places;
+  }
+
+  const Blueprint& plan_;
+  boost::disjoint_sets_with_storage<> sets_;
+  std::set<std::pair<Index, Index>> sinks_;  // A place, and a sink that its branch needs.
+  std::set<Index> caught_;  // Producers whose debt to "someone" an alternate exchange takes.
+};
+
+}  // namespace
+
+Indexes routes_of_key(const ProducerPlan& producer, Index key) {
+  if (producer.wrong_key_routes.empty()) return {producer.routes[key]};
+  return {producer.routes[key], producer.wrong_key_routes[key]};
+}
+
+std::vector<Branch> find_branches(const Blueprint& plan) { return BranchFinder(plan).run(); }
+
+bool Focus::has(const Blueprint& plan, Action action) const {
+  Index instance = action.subject;
+  switch (row_of(action.kind).subject) {
+    case Subject::Queue:
+      return places[plan.queues[action.subject].place];
+    case Subject::Producer:
+      return places[action.subject];
+    case Subject::Publisher:
+      instance = plan.publishers[action.subject].instance;
+      if (instance == kNone) return places[action.subject];
+      [[fallthrough]];
+    case Subject::Instance:
+      return places[plan.consumers[plan.instances[instance].consumer].place];
+    default:
+      return true;
+  }
+}
+
+std::vector<Focus> foci_of(const Blueprint& plan) {
+  std::vector<Focus> foci;
+  for (const Branch& branch : find_branches(plan)) {
+    std::vector<bool>& places = foci.emplace_back().places;
+    places.resize(plan.producers.size() + plan.queues.size() + plan.consumers.size());
+    for (const Index producer : branch.producers) places[producer] = true;
+    for (const Index queue : branch.queues) places[plan.queues[queue].place] = true;
+    for (const ConsumerPlan& consumer : plan.consumers) {
+      places[consumer.place] = branch.queues.contains(consumer.queue);
+    }
+    // Reconciliation waits even for a consumer that no message reaches.
+    if (plan.reconciles) places.assign(places.size(), true);
+  }
+  return foci;
+}
+
+}  // namespace ackcheck

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <ackcheck/model/plan.hpp>
+
+namespace ackcheck {
+
+// Whether the checked messages themselves could fill the queue.
+bool can_reach_length_limit(const QueuePlan& queue, const Blueprint& plan);
+
+// Whether handling one delivery can close the channel of others, or settle them.
+bool disturbs_other_deliveries(const ConsumerPlan& consumer, const Blueprint& plan);
+
+}  // namespace ackcheck

@@ -1,0 +1,236 @@
+// Writes each branch out as a design of its own. The other queues that its producers reach become
+// bystanders, and of those that are alike only one stays. So does one of any keys that are alike.
+#include <ackcheck/model/effective.hpp>
+#include <ackcheck/model/parts.hpp>
+#include <ackcheck/model/topology.hpp>
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "../plan/hops.hpp"
+#include "branches.hpp"
+
+namespace ackcheck {
+namespace {
+
+Index header_sets(const Producer& producer) { return std::max<Index>(producer.headers.size(), 1); }
+
+// All that decides how a bystander answers a publisher.
+auto manner_of(const QueuePlan& queue) {
+  const bool refuses = queue.has_length_limit && queue.overflow != Overflow::DropHead;
+  return std::tuple(queue.type, queue.durable, queue.auto_delete, queue.exclusive,
+                    queue.declared_by_consumer, queue.expires, queue.has_consumer, refuses);
+}
+using Manner = decltype(manner_of({}));
+
+class PartWriter {
+ public:
+  PartWriter(const Part& whole, const Plan& plan)
+      : whole_(whole),
+        design_(whole.design),
+        plan_(plan),
+        topology_(whole.design),
+        consumers_(plan.queues.size()),
+        next_exchanges_(plan.exchanges.size()) {
+    for (Index consumer = 0; consumer < plan.consumers.size(); ++consumer) {
+      consumers_[plan.consumers[consumer].queue].push_back(consumer);
+    }
+    for (const Topology::Edge& edge : topology_.edges()) {
+      if (!edge.to_queue) next_exchanges_[edge.source].push_back(edge.destination);
+    }
+    for (Index exchange = 0; exchange < plan.exchanges.size(); ++exchange) {
+      const std::optional<Index> alternate = topology_.exchanges()[exchange].alternate;
+      if (alternate) next_exchanges_[exchange].push_back(*alternate);
+    }
+  }
+
+  [[nodiscard]] Part write(const Branch& branch) const {
+    Part part = {{.broker = design_.broker, .check = design_.check}};
+    Siblings siblings;
+    for (const Index producer : branch.producers) add_producer(producer, branch, siblings, part);
+    for (const Index queue : branch.queues) {
+      part.design.queues.push_back(design_.queues[queue]);
+      if (plan_.queues[queue].bystander) part.bystanders.push_back(design_.queues[queue].name);
+      for (const Index consumer : consumers_[queue]) {
+        part.design.consumers.push_back(design_.consumers[consumer]);
+      }
+    }
+    const std::set<Index> exchanges = exchanges_used_by(part.design);
+    add_bystanders(siblings, exchanges, part);
+    add_exchanges(exchanges, part.design);
+    drop_equivalent_keys(part);
+    return part;
+  }
+
+ private:
+  using Siblings = std::map<Index, Indexes>;  // For each queue, the routes that reach it.
+
+  // A key that misses the branch still takes up a message, and shares its batch.
+  void add_producer(Index index, const Branch& branch, Siblings& siblings, Part& part) const {
+    const Producer& producer = design_.producers[index];
+    const Index sets = header_sets(producer);
+    Producer& added = part.design.producers.emplace_back(producer);
+    added.keys.clear();
+    std::erase_if(added.expects, [&](const std::string& name) {
+      return !branch.queues.contains(topology_.queue_index(name).value_or(kNone));
+    });
+    std::set<std::set<Manner>> misses;
+    for (Index key = 0; key < producer.keys.size(); ++key) {
+      Indexes routes;
+      for (Index set = 0; set < sets; ++set) {
+        for (const Index route : routes_of_key(plan_.producers[index], key * sets + set)) {
+          routes.push_back(route);
+        }
+      }
+      const auto touches = [&](Index route) { return this->touches(plan_.routes[route], branch); };
+      if (std::ranges::none_of(routes, touches) && !misses.insert(manners_on(routes)).second)
+        continue;
+      added.keys.push_back(producer.keys[key]);
+      part.keys[producer.name].push_back(whole_.keys.at(producer.name)[key]);
+      for (const Index route : routes) {
+        for (const Route::Target& target : plan_.routes[route].targets) {
+          if (!branch.queues.contains(target.queue)) siblings[target.queue].push_back(route);
+        }
+      }
+    }
+  }
+
+  static bool touches(const Route& route, const Branch& branch) {
+    return std::ranges::any_of(
+               route.targets,
+               [&](const auto& target) { return branch.queues.contains(target.queue); }) ||
+           std::ranges::any_of(route.standing.debts,
+                               [&](Index debt) { return branch.debts.contains(debt); });
+  }
+
+  [[nodiscard]] std::set<Manner> manners_on(const Indexes& routes) const {
+    std::set<Manner> manners;
+    for (const Index route : routes) {
+      for (const Route::Target& target : plan_.routes[route].targets) {
+        manners.insert(manner_of(plan_.queues[target.queue]));
+      }
+    }
+    return manners;
+  }
+
+  void add_bystanders(const Siblings& siblings, const std::set<Index>& exchanges,
+                      Part& part) const {
+    // Any one binding can keep a message from an alternate exchange.
+    const bool keeps_all = std::ranges::any_of(exchanges, [&](Index exchange) {
+      return topology_.exchanges()[exchange].alternate.has_value();
+    });
+    std::map<std::tuple<Manner, Indexes, Indexes>, Index> kept;
+    for (const auto& [index, routes] : siblings) {
+      const QueuePlan& queue = plan_.queues[index];
+      // Each fault at a node may find a different classic queue there.
+      const Index enough = queue.type == QueueType::Classic
+                               ? std::clamp<Index>(plan_.max_faults, 1, plan_.nodes)
+                               : 1;
+      if (++kept[{manner_of(queue), routes, queue.exchanges}] > enough && !keeps_all) continue;
+      Queue& added = part.design.queues.emplace_back(design_.queues[index]);
+      part.bystanders.push_back(added.name);
+      added.dead_letter_exchange.reset();
+      if (!queue.has_consumer || !may_vanish(queue, plan_) || queue.instances.empty()) continue;
+      const Consumer& first = design_.consumers[consumers_[index].front()];
+      part.design.consumers.push_back({.name = first.name, .queue = first.queue});
+    }
+  }
+
+  [[nodiscard]] std::set<Index> exchanges_used_by(const Design& design) const {
+    Indexes waiting;
+    const auto use = [&](const std::string& name) {
+      waiting.push_back(topology_.exchange_index(name));
+    };
+    for (const Producer& producer : design.producers) use(producer.exchange);
+    for (const Queue& queue : design.queues) use(queue.dead_letter_exchange.value_or(""));
+    for (const Consumer& consumer : design.consumers) {
+      for (const HandlerSteps& steps : step_lists_of(consumer)) {
+        for (const HandlerStep& step : steps) use(step.publish.exchange);
+      }
+    }
+    std::set<Index> used;
+    while (!waiting.empty()) {
+      const Index exchange = waiting.back();
+      waiting.pop_back();
+      if (!used.insert(exchange).second) continue;
+      waiting.insert(waiting.end(), next_exchanges_[exchange].begin(),
+                     next_exchanges_[exchange].end());
+    }
+    return used;
+  }
+
+  void add_exchanges(const std::set<Index>& used, Design& design) const {
+    const auto is_unused = [&](const Binding& binding) {
+      return !used.contains(topology_.exchange_index(binding.exchange));
+    };
+    for (const Index exchange : used) {
+      if (exchange >= design_.exchanges.size()) break;
+      std::erase_if(design.exchanges.emplace_back(design_.exchanges[exchange]).bindings, is_unused);
+    }
+    for (Queue& queue : design.queues) std::erase_if(queue.bindings, is_unused);
+  }
+
+  // Keys that match the same bindings, at every exchange, go the same way wherever they are used.
+  static void drop_equivalent_keys(Part& part) {
+    const Topology topology(part.design);
+    for (Producer& producer : part.design.producers) {
+      const auto headers =
+          producer.headers.empty() ? std::vector<HeaderTable>(1) : producer.headers;
+      std::set<std::vector<Indexes>> seen;
+      const std::vector<std::string> keys = std::exchange(producer.keys, {});
+      const Indexes indexes = std::exchange(part.keys[producer.name], {});
+      for (Index key = 0; key < keys.size(); ++key) {
+        std::vector<Indexes> matches;
+        for (Index exchange = 0; keys.size() > 1 && exchange < topology.exchanges().size();
+             ++exchange) {
+          matches.push_back(topology.matching_edges(exchange, keys[key], headers.front()));
+        }
+        if (!seen.insert(matches).second) continue;
+        producer.keys.push_back(keys[key]);
+        part.keys[producer.name].push_back(indexes[key]);
+      }
+    }
+  }
+
+  const Part& whole_;
+  const Design& design_;
+  const Plan& plan_;
+  Topology topology_;
+  std::vector<Indexes> consumers_;       // Per queue.
+  std::vector<Indexes> next_exchanges_;  // Per exchange.
+};
+
+}  // namespace
+
+Part Part::whole(const Design& design) {
+  Part part = {design};
+  for (const Producer& producer : design.producers) {
+    Indexes& indexes = part.keys[producer.name];
+    indexes.resize(producer.keys.size());
+    std::iota(indexes.begin(), indexes.end(), 0);
+  }
+  return part;
+}
+
+Plan Part::compile(Guarantee guarantee) const {
+  return ackcheck::compile(design, {.guarantee = guarantee, .bystanders = bystanders});
+}
+
+NamedStep Part::in_whole(NamedStep step) const {
+  if (step.action != ActionKind::Send && step.action != ActionKind::SendUnroutable) return step;
+  const Index sets =
+      header_sets(*std::ranges::find(design.producers, step.actor.name, &Producer::name));
+  const Index here = step.answers.empty() ? 0 : step.answers.front().value;
+  step.answers.resize(1);
+  step.answers.front().value = keys.at(step.actor.name)[here / sets] * sets + here % sets;
+  return step;
+}
+
+std::vector<Part> branches_of(const Part& part, const Plan& plan) {
+  const PartWriter writer(part, plan);
+  std::vector<Part> parts;
+  for (const Branch& branch : find_branches(plan)) parts.push_back(writer.write(branch));
+  return parts;
+}
+
+}  // namespace ackcheck

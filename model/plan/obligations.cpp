@@ -1,0 +1,122 @@
+#include "obligations.hpp"
+
+#include <ackcheck/model/effective.hpp>
+#include <algorithm>
+
+namespace ackcheck {
+
+Label relabelled(const Label& label, const std::optional<std::string>& key) {
+  return {key.value_or(label.key), label.headers};
+}
+
+bool is_opaque(const Topology& topology, const Topology::Reach& reach) {
+  return std::ranges::any_of(reach.exchanges, [&](unsigned exchange) {
+    return !topology.exchanges()[exchange].declared.unknown.empty();
+  });
+}
+
+Obligations::Obligations(const Design& design, const Topology& topology,
+                         const std::vector<PublishSteps>& publish_steps, Plan& plan)
+    : design_(design),
+      topology_(topology),
+      publish_steps_(publish_steps),
+      plan_(plan),
+      processed_(plan.queues.size()) {
+  for (const InstancePlan& instance : plan.instances) {
+    if (instance.number == 1 && !is_pure_relay(design.consumers[instance.consumer])) {
+      processed_[plan.consumers[instance.consumer].queue] = true;
+    }
+  }
+}
+
+Obligation Obligations::of(Index producer, const Label& label) {
+  const Producer& sender = design_.producers[producer];
+  Obligation obligation;
+  Visits visits;
+  DebtSet debts = owe(sender.exchange, label, producer, visits, obligation);
+  if (!is_opaque(topology_, topology_.reach(sender.exchange, label.key, label.headers))) {
+    for (const std::string& name : sender.expects) {
+      owe_queue(topology_.queue_index(name).value(), label, debts, visits, obligation);
+    }
+  }
+  obligation.debts.merge(debts);
+  close_onward(obligation);
+  return obligation;
+}
+
+std::optional<Index> Obligations::someone(Index place) const {
+  const auto found = someones_.find(place);
+  if (found == someones_.end()) return std::nullopt;
+  return found->second;
+}
+
+// Returns the debts that arise from this one publish; those further on go into the obligation.
+DebtSet Obligations::owe(const std::string& exchange, const Label& label, Index sender,
+                         Visits& visits, Obligation& obligation) {
+  const Topology::Reach reach = topology_.reach(exchange, label.key, label.headers);
+  DebtSet debts;
+  if (reach.queues.empty() && !is_opaque(topology_, reach)) debts.insert(debt_to_someone(sender));
+  for (const Index queue : reach.queues) owe_queue(queue, label, debts, visits, obligation);
+  return debts;
+}
+
+void Obligations::owe_queue(Index queue, const Label& label, DebtSet& debts, Visits& visits,
+                            Obligation& obligation) {
+  const QueuePlan& owed = plan_.queues[queue];
+  if (owed.bystander) return;
+  debts.insert(debt_to_queue(queue));
+  if (!visits.emplace(queue, label).second) return;
+  DebtSet onward;
+  for (const PublishStep& step : publish_steps_[queue]) {
+    if (step.handles_failure) continue;
+    onward.merge(owe(step.publish.exchange, relabelled(label, step.publish.key), owed.place, visits,
+                     obligation));
+  }
+  if (is_delay_queue(owed)) {
+    const Queue& declared = design_.queues[queue];
+    onward.merge(owe(declared.dead_letter_exchange.value_or(""),
+                     relabelled(label, declared.dead_letter_routing_key), owed.place, visits,
+                     obligation));
+  }
+  obligation.debts.insert(onward.begin(), onward.end());
+  obligation.onward[queue].merge(onward);
+}
+
+Index Obligations::debt_to_queue(Index queue) {
+  QueuePlan& owed = plan_.queues[queue];
+  if (owed.debt == kNone) {
+    owed.debt = plan_.debts.size();
+    plan_.debts.push_back({queue, owed.place, owed.watched, processed_[queue]});
+  }
+  return owed.debt;
+}
+
+Index Obligations::debt_to_someone(Index place) {
+  const auto [found, added] = someones_.emplace(place, plan_.debts.size());
+  if (added) {
+    const std::size_t producers = plan_.producers.size();
+    const bool watched =
+        place < producers ? plan_.watches_producers : plan_.queues[place - producers].watched;
+    plan_.debts.push_back({kNone, place, watched, true});
+  }
+  return found->second;
+}
+
+// What is onward of an onward queue is onward too, but no queue is onward of itself.
+void Obligations::close_onward(Obligation& obligation) const {
+  const std::map<Index, DebtSet> next = obligation.onward;
+  for (auto& [queue, onward] : obligation.onward) {
+    Indexes waiting(onward.begin(), onward.end());
+    while (!waiting.empty()) {
+      const auto beyond = next.find(plan_.debts[waiting.back()].queue);
+      waiting.pop_back();
+      if (beyond == next.end()) continue;
+      for (const Index debt : beyond->second) {
+        if (onward.insert(debt).second) waiting.push_back(debt);
+      }
+    }
+    onward.erase(plan_.queues[queue].debt);
+  }
+}
+
+}  // namespace ackcheck

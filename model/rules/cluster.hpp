@@ -1,0 +1,88 @@
+// Nodes go down, with the connections and queues that were on them, and come back.
+#pragma once
+
+#include "consumer.hpp"
+#include "mirrors.hpp"
+#include "producer.hpp"
+
+namespace ackcheck::ACKCHECK_RULES {
+
+inline void disconnect(System& sys, const Publisher& publisher, Detail why) {
+  if (publisher.instance == kNone) return disconnect(sys, sys.producers[publisher.index], why);
+  disconnect_publisher(sys, sys.instances[publisher.instance], why);
+}
+
+// Of the nodes that have never been down, only the first is tried: the others are just like it.
+inline bool can_go_down(const System& sys, Index node) {
+  return (sys.cluster->down & node_bit(node)) == 0 && node <= sys.cluster->touched;
+}
+
+inline void recover(System& sys, Queue& queue, const Outage& outage) {
+  if (!queue.exists() || queue.state->down) return;
+  if (!queue.plan->reached && queue.plan->instances.empty()) return;
+  if (is_replicated(queue)) return recover_replicated(sys, queue, outage);
+  if (is_mirrored(queue)) {
+    sys.cluster->touched = small(sys.plan.nodes);  // The mirrors tell the nodes apart.
+    return recover_mirrored(sys, queue, outage);
+  }
+  if (was_on(sys, queue.state->not_on, outage.node, Question::QueueWasHere, queue.index)) {
+    recover_classic(sys, queue, outage);
+  }
+}
+
+inline void disconnect_consumers(System& sys, Queue& queue, const Outage& outage) {
+  const bool interrupted = queue.state->interrupted;
+  for (const Index index : queue.plan->instances) {
+    Instance& instance = sys.instances[index];
+    if (!instance.state->subscribed) continue;
+    if (!sys.any_node_up()) {
+      close_channel(sys, instance, Detail::NodeDown);
+    } else if (interrupted) {
+      close_channel(sys, instance, Detail::Cancelled);  // C8
+    } else if (!is_idle(queue, instance) &&
+               was_on(sys, instance.state->not_on, outage.node, Question::ConsumerWasHere, index)) {
+      close_channel(sys, instance, Detail::NodeDown);
+    }
+  }
+  if (!interrupted && sys.any_node_up()) return;
+  while (!queue.dead.empty()) notice_dead_connection(sys, queue, queue.dead.size() - 1);
+  queue.state->interrupted = 0;
+  if (queue.exists()) enforce_limits(sys, queue);
+}
+
+inline void go_down(System& sys, Index node, Fault fault) {
+  const bool may_be_graceful = fault == Fault::BrokerCrash && sys.plan.graceful_stop_differs;
+  const Outage outage = {node, fault, may_be_graceful && sys.either(Question::Graceful, 0)};
+  ACKCHECK_TELL(sys, FaultStruck, .actor = at_node(node), .graceful = outage.graceful);
+  ClusterState& cluster = *sys.cluster;
+  cluster.down |= node_bit(node);
+  if (sys.plan.nodes > 1) cluster.touched = std::max<Index>(cluster.touched, node + 1);
+  if (fault != Fault::BrokerCrash && sys.plan.has_streams) cluster.wiped |= node_bit(node);
+  if (fault == Fault::NodeLoss) cluster.node_lost = 1;
+
+  for (Publisher& publisher : sys.publishers) {
+    if (!publisher.publications.empty() &&
+        was_on(sys, publisher.state->not_on, node, Question::PublisherWasHere, publisher.index)) {
+      disconnect(sys, publisher, Detail::NodeDown);
+    }
+  }
+  // All queues recover before any requeues, since a requeue may dead-letter into another.
+  for (Queue& queue : sys.queues) recover(sys, queue, outage);
+  if (!sys.any_node_up()) lose_exchanges(sys, fault == Fault::NodeLoss && sys.plan.nodes == 1);
+  for (Queue& queue : sys.queues) disconnect_consumers(sys, queue, outage);
+}
+
+inline void restart(System& sys, Index node) {
+  sys.cluster->down &= ~node_bit(node);
+  sys.cluster->wiped &= ~node_bit(node);
+  ACKCHECK_TELL(sys, NodeUp, .actor = at_node(node));
+  for (Queue& queue : sys.queues) {
+    if (queue.state->down && (queue.state->not_on & node_bit(node)) == 0) {
+      queue.state->down = 0;
+      if (!queue.exists()) queue.state->not_on = 0;
+    }
+    if (is_mirrored(queue)) add_missing_mirrors(sys, queue);
+  }
+}
+
+}  // namespace ackcheck::ACKCHECK_RULES

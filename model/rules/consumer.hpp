@@ -1,0 +1,286 @@
+// A consuming application: each delivery runs through the steps of its handler.
+#pragma once
+
+#include "publishing.hpp"
+#include "subscription.hpp"
+
+namespace ackcheck::ACKCHECK_RULES {
+
+// One delivery of an instance, on its channel or from an earlier one.
+struct Handler {
+  Instance& instance;
+  bool stale = false;
+  Index position = 0;
+
+  [[nodiscard]] List<Job>& list() const { return stale ? instance.stale : instance.jobs; }
+  [[nodiscard]] Job& job() const { return list()[position]; }
+  [[nodiscard]] const Instruction& instruction() const {
+    return instance.plan->program[job().next];
+  }
+};
+
+// Numbers the handlers of an instance across both its lists, the stale ones first.
+inline Handler handler_at(Instance& instance, Index number) {
+  const Index stale = instance.stale.size();
+  return number < stale ? Handler{instance, true, number}
+                        : Handler{instance, false, number - stale};
+}
+
+inline Marks& marks_of(System& sys, const Handler& handler) {
+  return sys.marks[handler.job().message * sys.plan.mark_columns + handler.instance.plan->marks];
+}
+
+// How many of a list's jobs have a handler running.
+inline Index running(const Instance& instance, const List<Job>& jobs) {
+  return std::min(jobs.size(), instance.plan->concurrency);
+}
+
+inline bool can_step(const System& sys, const Handler& handler) {
+  if (handler.job().waiting) return false;
+  const Instruction& instruction = handler.instruction();
+  if (instruction.is(StepKind::Publish)) return sys.any_node_up();
+  // A close is an orderly one: it follows the frames before it.
+  return !instruction.is(StepKind::Close) || handler.stale || handler.instance.settlements.empty();
+}
+
+inline bool is_skipped(System& sys, const Handler& handler) {
+  return handler.instance.plan->deduplicate == Deduplicate::Atomic && marks_of(sys, handler).marker;
+}
+
+// Whether its next step is one that would process the message, but for a fault.
+inline bool is_about_to_process(System& sys, const Handler& handler) {
+  return handler.position < handler.instance.plan->concurrency &&
+         handler.instruction().is(StepKind::Process) &&
+         !sys.messages[handler.job().message].poisoned && !is_skipped(sys, handler);
+}
+
+inline void finish(System& sys, const Handler& handler) {
+  Instance& instance = handler.instance;
+  const Job job = handler.job();
+  handler.list().erase(handler.position);
+  if (!job.settled && !handler.stale && !instance.plan->auto_ack) {
+    Queue& queue = sys.queue_of(instance);
+    if (const Index position = find_delivery(queue, instance, job.tag); position != kNone) {
+      queue.entries[position].abandoned = 1;
+      ++instance.state->abandoned;
+      ACKCHECK_TELL(sys, Abandoned, .actor = at(instance), .message = job.message);
+    }
+  }
+  end_job(sys, instance, job);
+}
+
+inline void go_to(System& sys, const Handler& handler, Index instruction) {
+  handler.job().next = small(instruction);
+  if (handler.instruction().kind == Instruction::Kind::End) finish(sys, handler);
+}
+
+inline void go_on(System& sys, const Handler& handler) {
+  go_to(sys, handler, handler.job().next + 1);
+}
+
+inline void fail_step(System& sys, const Handler& handler) {
+  const ConsumerPlan& plan = *handler.instance.plan;
+  const Job& job = handler.job();
+  ACKCHECK_TELL(sys, StepFailed, .actor = at(handler.instance), .message = job.message,
+                .step = handler.instruction().step);
+  if (handler.instruction().handles_failure) {
+    const bool nothing_to_requeue = job.settled || plan.auto_ack;
+    return go_to(sys, handler, plan.on_second_failure + (nothing_to_requeue ? 1 : 0));
+  }
+  if (plan.max_attempts != kUnlimited) {
+    Small& failures = marks_of(sys, handler).failures;
+    if (failures < plan.max_attempts) count_up(failures, plan.place);
+    if (failures == plan.max_attempts) {
+      note_reached(sys, Threshold::MaxAttempts, plan.place);
+      return go_to(sys, handler, plan.on_exhausted);
+    }
+  }
+  go_to(sys, handler, job.redelivered ? plan.on_redelivered_failure : plan.on_failure);
+}
+
+inline void skip_processing(System& sys, const Handler& handler) {
+  const Job& job = handler.job();
+  ACKCHECK_TELL(sys, Skipped, .actor = at(handler.instance), .message = job.message);
+  const Form& form = sys.form(job.form);
+  for (const Index index : form.pays) {
+    if (sys.plan.guarantee != Guarantee::NoSilentLoss) break;
+    Debt& debt = debt_of(sys, job.message, index);
+    if (debt.keepers > 0) set_blame(debt, Cause::MarkedUnprocessed, handler.instance.plan->place);
+  }
+  go_to(sys, handler, handler.instruction().if_marked);
+}
+
+inline void process(System& sys, const Handler& handler) {
+  const Job& job = handler.job();
+  if (is_skipped(sys, handler)) return skip_processing(sys, handler);
+  if (sys.messages[job.message].poisoned) return fail_step(sys, handler);
+  if (handler.instance.plan->deduplicate == Deduplicate::Atomic) marks_of(sys, handler).marker = 1;
+  const bool repeated = job.redelivered || job.retried || handler.stale;
+  const bool again = record_processing(sys, job.message, sys.form(job.form), repeated);
+  ACKCHECK_TELL(sys, Processed, .actor = at(handler.instance),
+                .other = at(sys.queue_of(handler.instance)), .message = job.message,
+                .again = again);
+  go_on(sys, handler);
+}
+
+inline void use_marker(System& sys, const Handler& handler, Instruction::Kind kind) {
+  Small& marker = marks_of(sys, handler).marker;
+  const Index message = handler.job().message;
+  if (marker && kind != Instruction::Kind::SetMarker) return skip_processing(sys, handler);
+  if (kind == Instruction::Kind::TestMarker) {
+    ACKCHECK_TELL(sys, MarkerChecked, .actor = at(handler.instance), .message = message);
+  } else {
+    marker = 1;
+    ACKCHECK_TELL(sys, MarkerSet, .actor = at(handler.instance), .message = message);
+  }
+  go_on(sys, handler);
+}
+
+inline void send_settlement(System& sys, const Handler& handler, StepKind step) {
+  Instance& instance = handler.instance;
+  Job& job = handler.job();
+  job.settled = 1;
+  if (handler.stale && !(instance.plan->sends_stale_acks && instance.state->subscribed)) {
+    ACKCHECK_TELL(sys, SettlementDropped, .actor = at(instance), .message = job.message,
+                  .step = step);
+  } else {
+    instance.settlements.push_back(
+        {.tag = job.tag, .step = static_cast<Small>(step), .stale = handler.stale});
+    ACKCHECK_TELL(sys, SettlementSent, .actor = at(instance), .other = at(sys.queue_of(instance)),
+                  .message = job.message, .step = step, .again = handler.stale);
+  }
+  go_on(sys, handler);
+}
+
+inline Index route_of(const System& sys, const Handler& handler) {
+  return sys.form(handler.job().form).published[handler.instruction().publish];
+}
+
+inline void publish_onward(System& sys, const Handler& handler) {
+  const Index route = route_of(sys, handler);
+  publish(sys, sys.publishers[handler.instance.publisher], handler.job().message, route, false);
+  if (!sys.route(route).confirmed) return go_on(sys, handler);
+  handler.job().waiting = 1;
+}
+
+// The handler that waits for this publish learns how it went.
+inline void resume(System& sys, Instance& instance, const Publication& publication,
+                   std::optional<Outcome> outcome) {
+  const auto waits_for_it = [&](Index number) {
+    const Handler handler = handler_at(instance, number);
+    return handler.job().waiting && handler.job().message == publication.message &&
+           route_of(sys, handler) == publication.route;
+  };
+  const Index count = instance.stale.size() + instance.jobs.size();
+  const Handler handler =
+      handler_at(instance, sys.choose_where(Question::WhichHandler, 0, count, waits_for_it));
+  handler.job().waiting = 0;
+  const Route& route = sys.route(publication.route);
+  if (outcome && !route.ignores.contains(*outcome)) {
+    blame(sys, publication.message, route.standing, Cause::None, 0);
+    return fail_step(sys, handler);
+  }
+  if (outcome) blame(sys, publication.message, route.standing, ignoring(*outcome), route.place);
+  go_on(sys, handler);
+}
+
+inline void take_answer(System& sys, Instance& instance, Index position) {
+  Publisher& publisher = sys.publishers[instance.publisher];
+  const Publication publication = publisher.publications[position];
+  const std::optional<Outcome> outcome = send_answer(sys, publisher, publication, false);
+  erase_publication(publisher, position);
+  if (outcome == Outcome::Return) {
+    const Route& route = sys.route(publication.route);
+    release(sys, publication.message, route.standing, Cause::Unroutable, route.place);
+  }
+  resume(sys, instance, publication, outcome);
+}
+
+inline void disconnect_publisher(System& sys, Instance& instance, Detail why) {
+  close_publisher(sys, sys.publishers[instance.publisher], why, [&](const Publication& sent) {
+    resume(sys, instance, sent, Outcome::Disconnect);
+  });
+}
+
+inline bool has_anything_to_lose(const System& sys, const Instance& instance) {
+  return instance.state->subscribed || !instance.stale.empty() ||
+         (instance.publisher != kNone && !sys.publishers[instance.publisher].publications.empty());
+}
+
+inline void crash(System& sys, Instance& instance) {
+  if (!instance.state->subscribed) {
+    ACKCHECK_TELL(sys, ChannelClosed, .actor = at(instance), .detail = Detail::ClientCrash);
+  }
+  if (instance.publisher != kNone) {
+    close_publisher(sys, sys.publishers[instance.publisher], Detail::ClientCrash,
+                    [](const auto&) {});
+  }
+  for (List<Job>* jobs : {&instance.stale, &instance.jobs}) {
+    for (const Job& job : *jobs) end_job(sys, instance, job);
+    jobs->clear();
+  }
+  close_channel(sys, instance, Detail::ClientCrash);
+}
+
+inline void close_own_channel(System& sys, const Handler& handler) {
+  Instance& instance = handler.instance;
+  const bool on_channel = !handler.stale;
+  if (!on_channel) {
+    ACKCHECK_TELL(sys, SettlementDropped, .actor = at(instance), .message = handler.job().message,
+                  .step = StepKind::Close);
+  }
+  handler.job().settled = 1;  // The close gives it back.
+  go_on(sys, handler);
+  if (on_channel) close_channel(sys, instance, Detail::ClosedByClient);
+}
+
+inline void take_step(System& sys, const Handler& handler) {
+  const Instruction& instruction = handler.instruction();
+  if (instruction.kind == Instruction::Kind::End) {
+    if (handler.stale || handler.instance.plan->auto_ack) {
+      ACKCHECK_TELL(sys, Abandoned, .actor = at(handler.instance),
+                    .message = handler.job().message);
+    }
+    return finish(sys, handler);
+  }
+  if (instruction.kind != Instruction::Kind::Step)
+    return use_marker(sys, handler, instruction.kind);
+  switch (instruction.step) {
+    case StepKind::Process:
+      return process(sys, handler);
+    case StepKind::Ack:
+    case StepKind::AckMultiple:
+    case StepKind::Requeue:
+    case StepKind::Reject:
+      return send_settlement(sys, handler, instruction.step);
+    case StepKind::Retry:
+      ACKCHECK_TELL(sys, Retried, .actor = at(handler.instance), .message = handler.job().message);
+      handler.job().retried = 1;
+      return go_to(sys, handler, 0);
+    case StepKind::Close:
+      return close_own_channel(sys, handler);
+    case StepKind::Crash:
+      return crash(sys, handler.instance);
+    case StepKind::Publish:
+      return publish_onward(sys, handler);
+  }
+}
+
+// A process step fails: once, or from now on wherever this message is processed.
+inline void fail_processing(System& sys, Instance& instance, bool for_good) {
+  const auto qualifies = [&](Index at) {
+    return is_about_to_process(sys, handler_at(instance, at));
+  };
+  const Index count = instance.stale.size() + running(instance, instance.jobs);
+  const Handler handler =
+      handler_at(instance, sys.choose_where(Question::WhichHandler, 0, count, qualifies));
+  const Index message = handler.job().message;
+  ACKCHECK_TELL(sys, FaultStruck, .actor = at(instance), .message = message);
+  if (for_good) {
+    sys.messages[message].poisoned = 1;
+    exempt(sys, message);
+  }
+  fail_step(sys, handler);
+}
+
+}  // namespace ackcheck::ACKCHECK_RULES

@@ -1,0 +1,112 @@
+// A queue sends its head to a subscriber.
+#pragma once
+
+#include "entries.hpp"
+
+namespace ackcheck::ACKCHECK_RULES {
+
+inline bool has_subscribers(const System& sys, const Queue& queue) {
+  for (const Index instance : queue.plan->instances) {
+    if (sys.instances[instance].state->subscribed) return true;
+  }
+  return !queue.dead.empty();
+}
+
+// Which subscriber is the single active one is left open until the first delivery.
+inline bool has_room(const Queue& queue, const Instance& instance) {
+  return instance.state->subscribed && instance.state->unacked < instance.plan->prefetch &&
+         (!queue.state->has_active || instance.state->active);
+}
+
+inline bool has_room(const System& sys, const Queue& queue, const DeadConnection& dead) {
+  return dead.unacked < sys.plan.consumers[dead.consumer].prefetch &&
+         (!queue.state->has_active || dead.active);
+}
+
+// Whether the loss of its connection would go unnoticed, but for a reconnect.
+inline bool is_idle(const Queue& queue, const Instance& instance) {
+  return instance.state->unacked == 0 && instance.jobs.empty() && instance.settlements.empty() &&
+         !instance.state->active && !queue.plan->counts_subscribers() &&
+         !instance.plan->sends_stale_acks;
+}
+
+inline Index take_head(Queue& queue) {
+  const Index position = head_of(queue);
+  // A quorum queue delivers only what it has committed, and logs the delivery.
+  if (is_replicated(queue)) mark_written_through(queue, position);
+  if (queue.plan->single_active_consumer) queue.state->has_active = 1;
+  return position;
+}
+
+inline void hand_out(Queue& queue, Entry& entry, Status status, Index holder, Small tag) {
+  --queue.state->ready;
+  note_shorter(queue);
+  entry.status = status;
+  entry.holder = small(holder);
+  entry.tag = tag;
+}
+
+inline void forget_on_sending(System& sys, Queue& queue, Index position, Index consumer_place) {
+  const Entry entry = remove(sys, queue, position, Cause::AutoAck);  // K1
+  destroy(sys, entry.message, sys.form(entry.form).standing, Cause::AutoAck, consumer_place);
+}
+
+inline void deliver(System& sys, Queue& queue, Instance& instance) {
+  if (sys.plan.nodes > 1 && is_idle(queue, instance)) instance.state->not_on = sys.cluster->down;
+  const Index position = take_head(queue);
+  Entry& entry = queue.entries[position];
+  instance.state->active = queue.state->has_active;
+  if (!instance.plan->auto_ack) count_up(instance.state->last_tag, instance.plan->place);
+  const Small tag = instance.state->last_tag;
+  instance.jobs.push_back(
+      {.message = entry.message, .form = entry.form, .tag = tag, .redelivered = entry.redelivered});
+  keep(sys, entry.message, sys.form(entry.form).standing);
+  ACKCHECK_TELL(sys, Delivered, .actor = at(queue), .other = at(instance), .message = entry.message,
+                .again = entry.redelivered != 0);
+  if (instance.plan->auto_ack) return forget_on_sending(sys, queue, position, instance.plan->place);
+  ++instance.state->unacked;
+  hand_out(queue, entry, Status::Unacked, instance.index, tag);
+}
+
+// Takes one dead connection out of a record that stands for many, and returns its position.
+inline Index single_out(const System& sys, Queue& queue, Index which) {
+  if (!queue.dead[which].many) return which;
+  queue.dead[which].many = sys.either(Question::MoreDead, queue.index);
+  queue.dead.push_back({.consumer = queue.dead[which].consumer});
+  return queue.dead.size() - 1;
+}
+
+inline void deliver_to_dead(System& sys, Queue& queue, Index which) {
+  DeadConnection& dead = queue.dead[which];
+  const ConsumerPlan& consumer = sys.plan.consumers[dead.consumer];
+  const Index position = take_head(queue);
+  Entry& entry = queue.entries[position];
+  dead.active = queue.state->has_active;
+  ACKCHECK_TELL(sys, Delivered, .actor = at(queue), .other = at_place(consumer.place),
+                .message = entry.message, .detail = Detail::DeadConnection,
+                .again = entry.redelivered != 0);
+  if (consumer.auto_ack) return forget_on_sending(sys, queue, position, consumer.place);
+  ++dead.unacked;
+  hand_out(queue, entry, Status::UnackedByDead, which, 0);
+}
+
+// Returns false if no subscriber has room.
+inline bool deliver_at_once(System& sys, Queue& queue) {
+  const Indexes& instances = queue.plan->instances;
+  const Index live = instances.size();
+  const auto takes_it = [&](Index at) {
+    return at < live ? has_room(queue, sys.instances[instances[at]])
+                     : has_room(sys, queue, queue.dead[at - live]);
+  };
+  const Index count = live + queue.dead.size();
+  if (!is_available(sys, queue) || !any_below(count, takes_it)) return false;
+  const Index chosen = sys.choose_where(Question::WhichSubscriber, queue.index, count, takes_it);
+  if (chosen < live) {
+    deliver(sys, queue, sys.instances[instances[chosen]]);
+  } else {
+    deliver_to_dead(sys, queue, single_out(sys, queue, chosen - live));
+  }
+  return true;
+}
+
+}  // namespace ackcheck::ACKCHECK_RULES

@@ -1,0 +1,195 @@
+// Which actions a state allows.
+#pragma once
+
+#include <functional>
+
+#include "cluster.hpp"
+
+namespace ackcheck::ACKCHECK_RULES {
+
+class ActionList {
+ public:
+  // No actor allows more actions at once than there are kinds.
+  explicit ActionList(const Plan& plan)
+      : actions_(kActions.size() * (plan.places.size() + plan.instances.size() + plan.nodes)) {}
+
+  // Writes in any case, since a branch here would be hard to predict.
+  void add_if(bool allowed, ActionKind kind, Index subject) {
+    actions_[size_] = {kind, subject};
+    size_ += allowed ? 1 : 0;
+  }
+  void clear() { size_ = 0; }
+  [[nodiscard]] std::span<const Action> view() const { return {actions_.data(), size_}; }
+
+ private:
+  std::vector<Action> actions_;
+  std::size_t size_ = 0;
+};
+
+inline bool is_transacted(const System& sys, const Publisher& publisher) {
+  return publisher.instance == kNone &&
+         sys.producers[publisher.index].plan->confirm == Confirm::Transaction;
+}
+
+inline void list_publishing(System& sys, ActionList& list) {
+  for (const Producer& producer : sys.producers) {
+    const bool has_message = !producer.failed.empty() || producer.state->sent < sys.plan.messages;
+    list.add_if(has_message && has_room(sys, producer), ActionKind::Send, producer.index);
+  }
+  for (const Publisher& publisher : sys.publishers) {
+    if (publisher.publications.empty()) continue;
+    const Index taken = publisher.first_in_flight();
+    const auto is_due = [&](Index at) { return can_answer(sys, publisher.publications[at]); };
+    if (!is_transacted(sys, publisher)) {
+      list.add_if(publisher.state->in_flight > 0, ActionKind::Route, publisher.index);
+      list.add_if(any_below(taken, is_due), ActionKind::Answer, publisher.index);
+    } else if (taken == 0) {
+      const bool committing = sys.producers[publisher.index].state->committing;
+      list.add_if(true, committing ? ActionKind::Route : ActionKind::Commit, publisher.index);
+    } else {
+      list.add_if(!any_below(taken, std::not_fn(is_due)), ActionKind::Answer, publisher.index);
+    }
+  }
+}
+
+inline bool any_can_step(const System& sys, Instance& instance, bool stale) {
+  return any_below(running(instance, stale ? instance.stale : instance.jobs),
+                   [&](Index at) { return can_step(sys, {instance, stale, at}); });
+}
+
+inline void list_consuming(System& sys, ActionList& list) {
+  for (Instance& instance : sys.instances) {
+    const Queue& queue = sys.queue_of(instance);
+    const Index index = instance.index;
+    list.add_if(any_can_step(sys, instance, true), ActionKind::HandleStale, index);
+    if (!instance.state->subscribed) {
+      list.add_if(can_subscribe(sys, queue, instance), ActionKind::Connect, index);
+      continue;
+    }
+    list.add_if(any_can_step(sys, instance, false), ActionKind::Handle, index);
+    if (!is_available(sys, queue)) continue;
+    list.add_if(queue.state->ready > 0 && has_room(queue, instance), ActionKind::Deliver, index);
+    list.add_if(!instance.settlements.empty(), ActionKind::Settle, index);
+    list.add_if(instance.state->abandoned > 0 && queue.plan->has_consumer_timeout,  // K13, K14
+                ActionKind::ConsumerTimeout, index);
+  }
+}
+
+inline bool can_expire(const System& sys, const Queue& queue) {
+  return queue.plan->expires && queue.plan->reached && queue.exists() &&
+         !has_subscribers(sys, queue);  // L10
+}
+
+inline void list_broker(System& sys, ActionList& list) {
+  for (const Queue& queue : sys.queues) {
+    if (!is_available(sys, queue)) continue;
+    const QueuePlan& plan = *queue.plan;
+    const bool has_ready = queue.state->ready > 0;
+    if (!queue.dead.empty()) {
+      const auto takes_more = [&](Index at) { return has_room(sys, queue, queue.dead[at]); };
+      list.add_if(has_ready && any_below(queue.dead.size(), takes_more), ActionKind::DeliverToDead,
+                  queue.index);
+      list.add_if(true, ActionKind::NoticeDead, queue.index);
+    }
+    if (!plan.has_consumer) {
+      list.add_if(plan.has_ttl && has_ready, ActionKind::ExpireMessage, queue.index);
+      list.add_if(can_expire(sys, queue), ActionKind::ExpireQueue, queue.index);
+    }
+    if (queue.state->dead_letters > 0) {
+      list.add_if(forwardable_dead_letter(sys, queue) != kNone, ActionKind::ForwardDeadLetter,
+                  queue.index);
+    }
+    if (can_sync(queue)) list.add_if(true, ActionKind::SyncMirrors, queue.index);
+  }
+  for (Index down = sys.cluster->down; down != 0; down &= down - 1) {
+    list.add_if(true, ActionKind::Restart, std::countr_zero(down));
+  }
+}
+
+inline void list_work(System& sys, ActionList& list) {
+  list.clear();
+  list_publishing(sys, list);
+  list_consuming(sys, list);
+  list_broker(sys, list);
+}
+
+inline bool has_backlog(const Queue& queue) {
+  return !queue.plan->instances.empty() && queue.entries.size() > queue.state->removed;
+}
+
+// Nothing more happens, nothing is unacked, and nothing waits in a queue that has a consumer.
+inline bool is_at_rest(const System& sys, const ActionList& work) {
+  return work.view().empty() && std::ranges::none_of(sys.queues, has_backlog);
+}
+
+inline void list_ordinary(System& sys, ActionList& list) {
+  list_work(sys, list);
+  if (!sys.plan.reconciles || !is_at_rest(sys, list)) return;
+  for (const Producer& producer : sys.producers) {
+    list.add_if(has_missing(sys, producer), ActionKind::Reconcile, producer.index);
+  }
+}
+
+inline bool is_offered_a_publish(const System& sys, const Queue& queue) {
+  return std::ranges::any_of(sys.publishers, [&](const Publisher& publisher) {
+    if (publisher.state->in_flight == 0) return false;
+    const Index first = publisher.first_in_flight();
+    const Index count = is_transacted(sys, publisher) ? publisher.state->in_flight : 1;
+    return any_below(count, [&](Index at) {
+      const Route& route = sys.route(publisher.publications[first + at].route);
+      return std::ranges::count(route.targets, queue.index, &Route::Target::queue) > 0;
+    });
+  });
+}
+
+// A fault that could have no effect is left out.
+inline void list_faults(System& sys, ActionList& list) {
+  list.clear();
+  const auto add_if = [&](ActionKind kind, Index subject, auto can_strike) {
+    if (sys.plan.faults.contains(*row_of(kind).fault)) list.add_if(can_strike(), kind, subject);
+  };
+  for (Index node = 0; node < sys.plan.nodes; ++node) {
+    if (!can_go_down(sys, node)) continue;
+    add_if(ActionKind::BrokerCrash, node, [] { return true; });
+    add_if(ActionKind::PowerLoss, node, [] { return true; });
+    add_if(ActionKind::NodeLoss, node, [&] { return !sys.cluster->node_lost; });
+  }
+  for (const Publisher& publisher : sys.publishers) {
+    add_if(ActionKind::DropPublisher, publisher.index,
+           [&] { return !publisher.publications.empty(); });
+  }
+  for (const Producer& producer : sys.producers) {
+    add_if(ActionKind::SendUnroutable, producer.index,
+           [&] { return has_new_message(sys, producer) && has_room(sys, producer); });
+    add_if(ActionKind::ConfirmTimeout, producer.index, [&] { return can_time_out(producer); });
+    add_if(ActionKind::ProducerCrash, producer.index, [&] {
+      return !producer.failed.empty() || !channel_of(sys, producer).publications.empty();
+    });
+  }
+  for (Instance& instance : sys.instances) {
+    const auto is_processing = [&] {
+      return any_below(instance.stale.size() + running(instance, instance.jobs), [&](Index at) {
+        return is_about_to_process(sys, handler_at(instance, at));
+      });
+    };
+    add_if(ActionKind::DropConsumer, instance.index,
+           [&] { return instance.state->subscribed != 0; });
+    add_if(ActionKind::ConsumerCrash, instance.index,
+           [&] { return has_anything_to_lose(sys, instance); });
+    add_if(ActionKind::HandlerError, instance.index, is_processing);
+    add_if(ActionKind::Poison, instance.index, is_processing);
+  }
+  for (const Queue& queue : sys.queues) {
+    add_if(ActionKind::BrokerNack, queue.index, [&] {
+      return !queue.state->will_nack && queue.exists() && is_offered_a_publish(sys, queue);
+    });
+    if (!is_available(sys, queue)) continue;
+    add_if(ActionKind::BacklogFill, queue.index, [&] { return can_fill(queue); });
+    if (!queue.plan->has_consumer) continue;
+    add_if(ActionKind::BacklogExpireMessage, queue.index,
+           [&] { return queue.plan->has_ttl && queue.state->ready > 0; });
+    add_if(ActionKind::BacklogExpireQueue, queue.index, [&] { return can_expire(sys, queue); });
+  }
+}
+
+}  // namespace ackcheck::ACKCHECK_RULES

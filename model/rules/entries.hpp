@@ -1,0 +1,134 @@
+// A queue's list of copies, and the counts that go with it.
+#pragma once
+
+#include "ledger.hpp"
+
+namespace ackcheck::ACKCHECK_RULES {
+
+// How many removed copies a queue remembers for a crash to bring back.
+inline constexpr Index kMostRemoved = 16;
+
+inline bool is_replicated(const Queue& queue) { return queue.plan->type != QueueType::Classic; }
+inline bool is_mirrored(const Queue& queue) { return queue.plan->replicas > 1; }
+
+// Whether the queue can deliver, confirm and take acks.
+inline bool is_available(const System& sys, const Queue& queue) {
+  if (sys.cluster->down == 0) return true;
+  if (!is_replicated(queue)) return sys.any_node_up() && !queue.state->down;
+  return sys.plan.nodes - count_nodes(sys.cluster->down) >= sys.majority();  // C3
+}
+
+// The position of the first entry from `from` on that qualifies, or kNone.
+Index find_entry(const Queue& queue, auto qualifies, Index from = 0) {
+  for (Index position = from; position < queue.entries.size(); ++position) {
+    if (qualifies(queue.entries[position])) return position;
+  }
+  return kNone;
+}
+
+// The position of the first ready entry. There must be one.
+inline Index head_of(Queue& queue) {
+  Index position = kPacked ? 0 : queue.not_ready_before;
+  while (queue.entries[position].status != Status::Ready) ++position;
+  return queue.not_ready_before = position;
+}
+
+// Looks from both ends of the delivered entries, since handlers are busy near one or the other.
+inline Index find_delivery(const Queue& queue, const Instance& instance, Index tag) {
+  const auto is_it = [&](Index position) {
+    const Entry& entry = queue.entries[position];
+    return entry.status == Status::Unacked && entry.tag == tag && entry.holder == instance.index;
+  };
+  Index back = kPacked ? 0 : queue.not_ready_before;
+  for (Index front = 0; front < queue.entries.size(); ++front) {
+    if (is_it(front)) return front;
+    if (back > 0 && is_it(--back)) return back;
+  }
+  return kNone;
+}
+
+inline void erase_entry(Queue& queue, Index position) {
+  queue.entries.erase(position);
+  if (position < queue.not_ready_before) --queue.not_ready_before;
+}
+
+inline void make_ready(Queue& queue, Index position) {
+  queue.entries[position].status = Status::Ready;
+  ++queue.state->ready;
+  queue.not_ready_before = std::min(queue.not_ready_before, position);
+}
+
+// Takes an entry that no subscriber holds out of the count of its status.
+inline void uncount(Queue& queue, const Entry& entry) {
+  if (entry.status == Status::Ready) --queue.state->ready;
+  if (entry.status == Status::DeadLetter) --queue.state->dead_letters;
+  if (entry.status == Status::Removed) --queue.state->removed;
+}
+
+// L4: a quorum queue that is over its limit stays so until it is down to 80% of it.
+inline void note_shorter(Queue& queue) {
+  if (!queue.state->over_limit) return;
+  const std::uint64_t length = queue.state->ready + queue.state->dead_letters;
+  queue.state->over_limit = length * 5 > std::uint64_t{queue.plan->max_length} * 4;
+}
+
+// A queue writes in order, so all that is older than a written entry is written too.
+inline void mark_written_through(Queue& queue, Index position) {
+  for (Index at = position + 1; at-- > 0 && !queue.entries[at].written;) {
+    queue.entries[at].written = 1;
+    queue.entries[at].in_commit = 0;
+  }
+}
+
+inline void forget_surplus_removed(const System& sys, Queue& queue, Index newest) {
+  const Entry& kept = queue.entries[newest];
+  Index surplus = kNone;
+  for (Index at = 0, left = queue.state->removed; left > 0; ++at) {
+    const Entry& entry = queue.entries[at];
+    if (entry.status != Status::Removed) continue;
+    --left;
+    if (at == newest) continue;
+    const bool twin = entry.message == kept.message && entry.form == kept.form;
+    if (twin || (surplus == kNone && queue.state->removed > kMostRemoved)) surplus = at;
+  }
+  if (surplus == kNone || sys.plan.every_copy_may_come_back) return;
+  --queue.state->removed;
+  erase_entry(queue, surplus);
+}
+
+// Takes an entry out for good. The caller releases its debts.
+inline Entry take_out(System& sys, Queue& queue, Index position, Cause cause) {
+  const Entry entry = queue.entries[position];
+  uncount(queue, entry);
+  erase_entry(queue, position);
+  if (entry.status == Status::Removed) return entry;
+  note_shorter(queue);
+  count_shelved(sys, entry.message, sys.form(entry.form), -1);
+  ACKCHECK_TELL(sys, Removed, .actor = at(queue), .message = entry.message, .cause = cause);
+  return entry;
+}
+
+// Likewise, but the removal is not written yet, so that a crash may undo it (R7, R8).
+inline Entry remove(System& sys, Queue& queue, Index position, Cause cause) {
+  const Entry entry = take_out(sys, queue, position, cause);
+  if (!queue.plan->remembers_removed) return entry;
+  if (!sys.form(entry.form).persistent && !is_mirrored(queue)) return entry;
+  const Small dead_of = entry.status == Status::DeadLetter ? entry.tag : Small{0};
+  queue.entries.insert(position, Entry{.message = entry.message,
+                                       .form = entry.form,
+                                       .tag = dead_of,
+                                       .status = Status::Removed,
+                                       .written = entry.written});
+  if (position <= queue.not_ready_before) ++queue.not_ready_before;
+  ++queue.state->removed;
+  if (queue.state->removed > 1) forget_surplus_removed(sys, queue, position);
+  return entry;
+}
+
+inline void lose_entry(System& sys, Queue& queue, Index position, Cause cause) {
+  const Entry entry = take_out(sys, queue, position, cause);
+  if (entry.status == Status::Removed) return;
+  destroy(sys, entry.message, sys.form(entry.form).standing, cause, queue.plan->place);
+}
+
+}  // namespace ackcheck::ACKCHECK_RULES

@@ -1,0 +1,147 @@
+// "Once faults stop": the states that each guarantee wants to be reachable, and what is wrong with
+// a state from which none is.
+#pragma once
+
+#include "enabled.hpp"
+
+namespace ackcheck::ACKCHECK_RULES {
+
+// Enough messages to show each kind of trouble, without a long run's diagnosis growing with it.
+inline constexpr Index kMostDiagnosed = 64;
+
+// Calls visit(message, debt index) for the debts of the messages sent so far, until it returns
+// true.
+bool any_debt(System& sys, auto visit) {
+  return std::ranges::any_of(sys.producers, [&](const Producer& producer) {
+    return any_sent(sys, producer, [&](Index message) {
+      return any_below(sys.debt_columns, [&](Index index) { return visit(message, index); });
+    });
+  });
+}
+
+inline bool is_kept_only_by_records(System& sys, Index message, Index index) {
+  const Debt& debt = debt_of(sys, message, index);
+  return debt.open && debt.keepers == 0 && sys.plan.debts[index].watched;
+}
+
+inline bool has_unsent_due(const System& sys, const Producer& producer) {
+  if (producer.state->sent == sys.plan.messages) return false;
+  return std::ranges::any_of(producer.plan->routes, [&](Index route) {
+    return std::ranges::any_of(sys.route(route).standing.debts, [&](Index debt) {
+      return sys.plan.debts[debt].watched && sys.plan.debts[debt].needs_processing;
+    });
+  });
+}
+
+inline bool at_goal(System& sys, ActionList& scratch) {
+  switch (sys.plan.guarantee) {
+    case Guarantee::NoSilentLoss:
+      return !sys.plan.reconciles || !any_debt(sys, [&](Index message, Index index) {
+        return is_kept_only_by_records(sys, message, index);
+      });
+    case Guarantee::AtLeastOnce:
+      return std::ranges::none_of(
+                 sys.producers, [&](const Producer& each) { return has_unsent_due(sys, each); }) &&
+             !any_debt(sys, [&](Index message, Index index) {
+               return debt_of(sys, message, index).due != 0;
+             });
+    case Guarantee::Progress:
+      if (std::ranges::any_of(sys.queues, has_backlog)) return false;
+      list_ordinary(sys, scratch);
+      return scratch.view().empty();
+    default:
+      return true;
+  }
+}
+
+inline bool keeps_sending(std::span<const Action> loop, const Producer& producer) {
+  return std::ranges::count(loop, Action{ActionKind::Send, producer.index}) > 0;
+}
+
+inline Cause why_unprocessed(System& sys, Index message, Index debt, std::span<const Action> loop) {
+  if (sys.plan.debts[debt].queue == kNone) return Cause::NoQueue;
+  const auto stands_for_it = [&](Index other, const Standing& standing) {
+    return other == message && std::ranges::binary_search(standing.debts, debt);
+  };
+  bool parked = false;
+  bool under_way = keeps_sending(loop, producer_of(sys, message));
+  for (const Queue& queue : sys.queues) {
+    for (const Entry& entry : queue.entries) {
+      if (entry.status == Status::Removed) continue;
+      if (!stands_for_it(entry.message, sys.form(entry.form).standing)) continue;
+      (queue.plan->parks() ? parked : under_way) = true;
+    }
+  }
+  for (Instance& instance : sys.instances) {
+    under_way |= any_below(instance.stale.size() + instance.jobs.size(), [&](Index at) {
+      const Job& job = handler_at(instance, at).job();
+      return stands_for_it(job.message, sys.form(job.form).standing);
+    });
+  }
+  for (const Publisher& publisher : sys.publishers) {
+    under_way |= std::ranges::any_of(publisher.publications, [&](const Publication& sent) {
+      return stands_for_it(sent.message, sys.route(sent.route).standing);
+    });
+  }
+  if (under_way) return Cause::Starved;
+  if (parked) return Cause::Parked;
+  return sys.messages[message].reported ? Cause::OnlyReported : Cause::Gone;
+}
+
+inline void diagnose_unprocessed(System& sys, std::span<const Action> loop,
+                                 std::vector<Breach>& found) {
+  any_debt(sys, [&](Index message, Index index) {
+    if (debt_of(sys, message, index).due) {
+      found.push_back(
+          {why_unprocessed(sys, message, index, loop), sys.plan.debts[index].place, message});
+    }
+    return found.size() >= kMostDiagnosed * sys.debt_columns;
+  });
+  for (const Producer& producer : sys.producers) {
+    if (has_unsent_due(sys, producer)) found.push_back({Cause::NeverSent, producer.index});
+  }
+}
+
+inline void diagnose_queue(const System& sys, const Queue& queue, std::span<const Action> loop,
+                           std::vector<Breach>& found) {
+  const bool keeps_delivering = std::ranges::any_of(loop, [&](Action action) {
+    return row_of(action.kind).subject == Subject::Instance && action.kind != ActionKind::Connect &&
+           sys.instances[action.subject].plan->queue == queue.index;
+  });
+  if (keeps_delivering) return found.push_back({Cause::EndlessRedelivery, queue.plan->place});
+  if (!has_backlog(queue)) return;
+  const auto is_unacked = [](const Entry& entry) { return entry.status == Status::Unacked; };
+  const auto is_waiting = [](const Entry& entry) { return entry.status != Status::Removed; };
+  if (const Index unacked = find_entry(queue, is_unacked); unacked != kNone) {
+    const Entry& entry = queue.entries[unacked];
+    found.push_back({Cause::LeftUnacked, sys.instances[entry.holder].plan->place, entry.message});
+  } else {
+    const Entry& entry = queue.entries[find_entry(queue, is_waiting)];
+    found.push_back({Cause::LeftWaiting, queue.plan->place, entry.message});
+  }
+}
+
+inline std::vector<Breach> diagnose(System& sys, std::span<const Action> loop) {
+  std::vector<Breach> found;
+  if (sys.plan.guarantee == Guarantee::AtLeastOnce) diagnose_unprocessed(sys, loop, found);
+  if (sys.plan.guarantee == Guarantee::NoSilentLoss) {
+    any_debt(sys, [&](Index message, Index index) {
+      if (is_kept_only_by_records(sys, message, index)) {
+        found.push_back({Cause::NeverReconciled, producer_of(sys, message).index, message});
+      }
+      return found.size() >= kMostDiagnosed;
+    });
+  }
+  if (sys.plan.guarantee != Guarantee::Progress) return found;
+  for (const Queue& queue : sys.queues) {
+    if (queue.plan->watched) diagnose_queue(sys, queue, loop, found);
+  }
+  for (const Producer& producer : sys.producers) {
+    if (sys.plan.watches_producers && keeps_sending(loop, producer)) {
+      found.push_back({Cause::EndlessResend, producer.index});
+    }
+  }
+  return found;
+}
+
+}  // namespace ackcheck::ACKCHECK_RULES

@@ -1,0 +1,178 @@
+// A publishing connection, as the broker sees it: frames come in, and answers fall due.
+#pragma once
+
+#include "queue.hpp"
+
+namespace ackcheck::ACKCHECK_RULES {
+
+inline void publish(System& sys, Publisher& publisher, Index message, Index route_index,
+                    bool again) {
+  const Route& route = sys.route(route_index);
+  declare_exchange(sys, route.exchange, at(publisher));
+  if (publisher.publications.empty()) publisher.state->not_on = sys.cluster->down;
+  publisher.publications.push_back(
+      {.message = small(message), .route = small(route_index), .awaited = route.confirmed});
+  ++publisher.state->in_flight;
+  keep(sys, message, route.standing);
+  ACKCHECK_TELL(sys, Published, .actor = at(publisher), .other = at_exchange(route.exchange),
+                .message = message, .label = route.label, .persistent = route.persistent,
+                .mandatory = route.mandatory, .again = again);
+}
+
+inline void erase_publication(Publisher& publisher, Index position) {
+  publisher.publications.erase(position);
+  if (publisher.publications.empty()) *publisher.state = {};
+}
+
+// Until a queue takes them, the debts of a publish are on their way to being missed.
+inline void blame_routing(System& sys, Index message, const Route& route) {
+  for (const Index index : route.standing.kept) {
+    Debt& debt = debt_of(sys, message, index);
+    const DebtPlan& owed = sys.plan.debts[index];
+    if (debt.open) set_blame(debt, Cause::PartialRoute, owed.place);  // P7
+  }
+}
+
+// Gives a publish to the queues that it reaches, and returns what the broker will answer.
+inline Stage offer(System& sys, const Publication& publication, bool in_commit) {
+  const Route& route = sys.route(publication.route);
+  const Index message = publication.message;
+  if (route.opaque) waive(sys, message, route.standing);
+  blame_routing(sys, message, route);
+  Stage stage = Stage::Accepted;
+  const Index targets = for_each_target(sys, route, [&](Queue& queue, Index form_index) {
+    const Detail why = refusal(sys, queue, true, publication.early);
+    if (why == Detail::None) {
+      return enqueue(
+          sys, queue, route,
+          {.message = small(message), .form = small(form_index), .in_commit = in_commit});
+    }
+    const Form& form = sys.form(form_index);
+    const bool dropped_by_commit = in_commit && why == Detail::Full && is_replicated(queue);  // T9
+    blame(sys, message, form.standing,
+          dropped_by_commit ? Cause::CommitDropped : Cause::RefusedUnnoticed, queue.plan->place);
+    refuse(sys, queue, route, message, form, why);
+    if (!dropped_by_commit) stage = Stage::Refused;  // L6: the other queues keep their copies.
+    if (why == Detail::Full && (dropped_by_commit || !route.confirmed)) {
+      waive_if_intended(sys, queue, message, form, DropReason::MaxLength);
+    }
+  });
+  if (targets > 0 || route.opaque) return stage;
+  blame(sys, message, route.standing, Cause::Unroutable, route.place);  // P1
+  ACKCHECK_TELL(sys, Unroutable, .actor = at_exchange(route.exchange), .message = message,
+                .cause = Cause::Unroutable, .label = route.label);
+  return route.mandatory ? Stage::Returned : Stage::Accepted;  // P2
+}
+
+// The broker takes the oldest frame in flight. Returns false if that closes the channel (P3).
+inline bool take_frame(System& sys, Publisher& publisher, bool in_commit) {
+  const Index position = publisher.first_in_flight();
+  Publication& publication = publisher.publications[position];
+  const Route& route = sys.route(publication.route);
+  const Index message = publication.message;
+  if (!exchange_exists(sys, route.exchange)) {
+    ACKCHECK_TELL(sys, Unroutable, .actor = at_exchange(route.exchange), .message = message,
+                  .cause = Cause::MissingExchange, .label = route.label);
+    return false;
+  }
+  const Stage stage = offer(sys, publication, in_commit);
+  publication.stage = stage;
+  publication.early = 0;
+  --publisher.state->in_flight;
+  // A producer without confirms still hears of a return; a handler does not wait for one.
+  const bool heard = publication.awaited || (!route.confirmed && publisher.instance == kNone);
+  if (stage == Stage::Returned && heard) return true;  // The return keeps the debts.
+  if (!publication.awaited) erase_publication(publisher, position);
+  release(sys, message, route.standing, Cause::Unroutable, route.place);
+  return true;
+}
+
+// Whether a publish that awaits its confirm has a copy in this queue.
+inline bool went_to(const System& sys, const Publication& publication, const Queue& queue) {
+  if (publication.stage != Stage::Accepted) return false;
+  for (const Route::Target& target : sys.route(publication.route).targets) {
+    if (target.queue != queue.index) continue;
+    const auto is_its_copy = [&](const Entry& entry) {
+      return entry.message == publication.message && entry.form == target.form;
+    };
+    return (target.usual && queue.exists()) || find_entry(queue, is_its_copy) != kNone;
+  }
+  return false;
+}
+
+inline bool can_answer(const System& sys, const Publication& publication) {
+  if (publication.stage > Stage::Refused) return false;
+  if (sys.cluster->down == 0) return true;
+  return std::ranges::none_of(sys.route(publication.route).targets, [&](const auto& target) {
+    const Queue& queue = sys.queues[target.queue];
+    return is_replicated(queue) && !is_available(sys, queue) && went_to(sys, publication, queue);
+  });  // C3
+}
+
+// The answer reaches the publisher. Returns the outcome if it is no plain confirm.
+inline std::optional<Outcome> send_answer(System& sys, const Publisher& publisher,
+                                          const Publication& publication, bool in_commit) {
+  const Route& route = sys.route(publication.route);
+  const RawEvent::Party from = at_exchange(route.exchange);
+  const Index message = publication.message;
+  if (publication.stage == Stage::Refused) {
+    ACKCHECK_TELL(sys, Nacked, .actor = from, .other = at(publisher), .message = message);
+    return Outcome::Nack;
+  }
+  const bool returned = publication.stage == Stage::Returned;
+  if (returned) {
+    ACKCHECK_TELL(sys, Returned, .actor = from, .other = at(publisher), .message = message);
+  }
+  if (route.confirmed && !in_commit) {  // P2: a return is followed by an ack.
+    ACKCHECK_TELL(sys, Confirmed, .actor = from, .other = at(publisher), .message = message);
+  }
+  if (returned) return Outcome::Return;
+  for (const Route::Target& target : route.targets) {
+    mark_confirmed(sys, sys.queues[target.queue], message, target.form);
+  }
+  return std::nullopt;
+}
+
+// Ends the frame of a publish, or its return, if that is still on the wire.
+inline void lose_frame(System& sys, const Publisher& publisher, const Publication& publication,
+                       Detail why) {
+  const Route& route = sys.route(publication.route);
+  const Party exchange = at_exchange(route.exchange);
+  if (publication.stage == Stage::InFlight) {
+    const bool discarded = why == Detail::NoSuchExchange;  // P4
+    if (!discarded || &publication != &publisher.publications[publisher.first_in_flight()]) {
+      ACKCHECK_TELL(sys, FrameLost, .actor = at(publisher), .other = exchange,
+                    .message = publication.message, .detail = Detail::PublishFrame);
+    }
+    return destroy(sys, publication.message, route.standing,
+                   discarded ? Cause::MissingExchange : Cause::LostInFlight, route.place);
+  }
+  if (publication.stage <= Stage::Refused && why != Detail::CommitFailed) {
+    ACKCHECK_TELL(sys, FrameLost, .actor = exchange, .other = at(publisher),
+                  .message = publication.message, .detail = Detail::AnswerFrame);
+  }
+  if (publication.stage == Stage::Returned) {
+    release(sys, publication.message, route.standing, Cause::Unroutable, route.place);
+  }
+}
+
+// Calls failed(publication) for each that was awaited.
+void close_publisher(System& sys, Publisher& publisher, Detail why, auto failed) {
+  if (publisher.publications.empty()) return;
+  ACKCHECK_TELL(sys, ChannelClosed, .actor = at(publisher), .detail = why, .publishing = true);
+  for (const Publication& publication : publisher.publications) {
+    lose_frame(sys, publisher, publication, why);
+  }
+  for (const Publication& publication : publisher.publications) {
+    if (publication.awaited) failed(publication);
+  }
+  publisher.publications.clear();
+  *publisher.state = {};
+}
+
+inline Cause ignoring(Outcome outcome) {
+  if (outcome == Outcome::Return) return Cause::ReturnIgnored;
+  return outcome == Outcome::Nack ? Cause::NackIgnored : Cause::DisconnectIgnored;
+}
+
+}  // namespace ackcheck::ACKCHECK_RULES

@@ -1,0 +1,240 @@
+// A queue takes messages in, and gives them up at its limits: to its dead-letter exchange, if any.
+#pragma once
+
+#include "delivery.hpp"
+#include "exchange.hpp"
+
+namespace ackcheck::ACKCHECK_RULES {
+
+inline void dead_letter(System& sys, Queue& queue, Index position, Cause cause);
+inline void discard(System& sys, Queue& queue, Index message, const Form& form, Cause cause);
+
+inline bool is_at_limit(const Queue& queue) {
+  if (queue.plan->overflow == Overflow::DropHead) return false;
+  if (is_replicated(queue)) return queue.state->over_limit;  // L4
+  return queue.state->ready >= queue.plan->max_length;       // L3
+}
+
+// L4: a burst gets into a quorum queue before its channels hear that it is full.
+inline void go_over_limit(System& sys, Queue& queue) {
+  queue.state->over_limit = 1;
+  for (Publisher& publisher : sys.publishers) {
+    for (Index at = publisher.first_in_flight(); at < publisher.publications.size(); ++at) {
+      publisher.publications[at].early = 1;
+    }
+  }
+}
+
+inline void enforce_length(System& sys, Queue& queue) {
+  const QueuePlan& plan = *queue.plan;
+  if (Index{queue.state->ready} + queue.state->dead_letters <= plan.max_length) return;  // D7
+  note_reached(sys, Threshold::MaxLength, plan.place);
+  if (plan.overflow != Overflow::DropHead) {
+    if (is_replicated(queue) && !queue.state->over_limit) go_over_limit(sys, queue);
+    return;
+  }
+  while (queue.state->ready > plan.max_length) {
+    dead_letter(sys, queue, head_of(queue), Cause::DroppedHead);  // L1, L2
+  }
+}
+
+inline void enqueue(System& sys, Queue& queue, const Route& route, const Entry& entry) {
+  const Form& form = sys.form(entry.form);
+  ACKCHECK_TELL(sys, Enqueued, .actor = at_exchange(route.exchange), .other = at(queue),
+                .message = entry.message, .persistent = form.persistent && queue.plan->durable);
+  if (queue.plan->bystander) return;
+  if (queue.plan->parks()) note_ending(sys, Ending::Parked);
+  keep(sys, entry.message, form.standing);
+  count_shelved(sys, entry.message, form, +1);
+  queue.entries.push_back(entry);
+  ++queue.state->ready;
+  // D16: a message that cannot wait goes to a consumer that has room, or nowhere.
+  const bool cannot_wait = queue.plan->zero_ttl || queue.plan->max_length == 0;
+  if (cannot_wait && deliver_at_once(sys, queue)) return;
+  if (queue.plan->zero_ttl) dead_letter(sys, queue, head_of(queue), Cause::MessageExpired);
+  enforce_length(sys, queue);
+}
+
+// Why the queue refuses the next message, if it does.
+inline Detail refusal(System& sys, Queue& queue, bool from_client, bool early) {
+  QueueState& state = *queue.state;
+  if (state.down) return Detail::QueueDown;  // C7
+  if (from_client && state.will_nack) {
+    state.will_nack = 0;
+    return Detail::InternalError;
+  }
+  if (state.full) {
+    state.full = 0;
+    return Detail::Full;
+  }
+  if (!is_at_limit(queue)) return Detail::None;
+  note_reached(sys, Threshold::MaxLength, queue.plan->place);
+  const bool in_burst = early && is_replicated(queue);
+  return in_burst && sys.either(Question::AcceptsBurst, queue.index) ? Detail::None : Detail::Full;
+}
+
+inline void refuse(System& sys, Queue& queue, const Route& route, Index message, const Form& form,
+                   Detail why) {
+  ACKCHECK_TELL(sys, Refused, .actor = at_exchange(route.exchange), .other = at(queue),
+                .message = message, .detail = why);
+  if (why != Detail::Full || queue.plan->overflow != Overflow::RejectPublishDlx) return;
+  if (!queue.plan->has_dead_letter_exchange) return;
+  keep(sys, message, form.standing);
+  discard(sys, queue, message, form, Cause::DroppedHead);  // L5
+}
+
+inline void waive_if_intended(System& sys, const Queue& queue, Index message, const Form& form,
+                              DropReason reason) {
+  if (!queue.plan->may_drop.contains(reason)) return;
+  waive(sys, message, form.standing);
+  note_ending(sys, Ending::Waived);
+  ACKCHECK_TELL(sys, Waived, .actor = at(queue), .message = message);
+}
+
+inline DropReason reason_for(Cause cause) {
+  if (cause == Cause::MessageExpired) return DropReason::MessageTtl;
+  if (cause == Cause::DroppedHead) return DropReason::MaxLength;
+  return cause == Cause::DeliveryLimit ? DropReason::DeliveryLimit : DropReason::Rejection;
+}
+
+inline const Route& dead_letter_route(const System& sys, const Form& form, Cause cause) {
+  return sys.route(cause == Cause::Rejected ? form.rejected : form.died);
+}
+
+// Publishes a dead letter without waiting for a confirm. Returns whether any queue took it.
+inline bool send_dead_letter(System& sys, Queue& source, Index message, const Form& form,
+                             Cause cause) {
+  const Route& route = dead_letter_route(sys, form, cause);
+  const Index place = source.plan->place;
+  const Cause no_route = route.cycles ? Cause::DeadLetterCycle : Cause::DeadLetterUnroutable;
+  ACKCHECK_TELL(sys, DeadLettered, .actor = at(source), .other = at_exchange(route.exchange),
+                .message = message, .cause = cause, .label = route.label);
+  if (route.opaque) waive(sys, message, route.standing);
+  blame(sys, message, form.standing, no_route, place);  // D3, D17
+  bool taken = route.opaque;
+  const Index targets = for_each_target(sys, route, [&](Queue& target, Index target_form) {
+    const Detail why = refusal(sys, target, false, false);
+    if (why == Detail::None) {
+      taken = true;
+      return enqueue(sys, target, route, {.message = small(message), .form = small(target_form)});
+    }
+    const Form& refused = sys.form(target_form);
+    blame(sys, message, refused.standing, Cause::DeadLetterRefused, place);  // D4
+    refuse(sys, target, route, message, refused, why);
+    if (why == Detail::Full)
+      waive_if_intended(sys, target, message, refused, DropReason::MaxLength);
+  });
+  if (targets == 0 && !route.opaque) {
+    ACKCHECK_TELL(sys, Unroutable, .actor = at_exchange(route.exchange), .message = message,
+                  .cause = no_route, .label = route.label);
+  }
+  return taken;
+}
+
+// Ends a copy that is no longer among the queue's entries.
+inline void discard(System& sys, Queue& queue, Index message, const Form& form, Cause cause) {
+  blame(sys, message, form.standing, cause, queue.plan->place);
+  const bool taken =
+      queue.plan->has_dead_letter_exchange && send_dead_letter(sys, queue, message, form, cause);
+  if (!taken) waive_if_intended(sys, queue, message, form, reason_for(cause));
+  release(sys, message, form.standing, cause, queue.plan->place);
+}
+
+// No subscriber may hold the entry.
+inline void dead_letter(System& sys, Queue& queue, Index position, Cause cause) {
+  if (!queue.plan->holds_dead_letters) {
+    const Entry entry = remove(sys, queue, position, cause);
+    return discard(sys, queue, entry.message, sys.form(entry.form), cause);
+  }
+  mark_written_through(queue, position);
+  Entry& entry = queue.entries[position];  // D5
+  uncount(queue, entry);
+  entry = Entry{.message = entry.message,
+                .form = entry.form,
+                .tag = static_cast<Small>(cause),
+                .status = Status::DeadLetter,
+                .written = 1};
+  ++queue.state->dead_letters;
+  ACKCHECK_TELL(sys, DeadLetterHeld, .actor = at(queue), .message = entry.message, .cause = cause);
+}
+
+// The first held dead letter that all its targets would take now, or kNone (D5, D19).
+inline Index forwardable_dead_letter(System& sys, const Queue& queue) {
+  Index left = queue.state->dead_letters;
+  for (Index position = 0; left > 0; ++position) {
+    const Entry& entry = queue.entries[position];
+    if (entry.status != Status::DeadLetter) continue;
+    --left;
+    const Route& route =
+        dead_letter_route(sys, sys.form(entry.form), static_cast<Cause>(entry.tag));
+    bool accepted = true;
+    const Index targets = for_each_target(sys, route, [&](const Queue& target, Index /*form*/) {
+      accepted &= is_available(sys, target) && !is_at_limit(target);
+    });
+    if (accepted && (targets > 0 || route.opaque)) return position;
+  }
+  return kNone;
+}
+
+// The queue has confirmed its newest copy of this message. If that has left, nothing is learnt.
+inline void mark_confirmed(const System& sys, Queue& queue, Index message, Index form) {
+  if (!sys.form(form).persistent && !is_mirrored(queue)) return;  // P17: it skips the disk.
+  for (Index at = queue.entries.size(); at-- > 0 && !queue.entries[at].written;) {
+    const Entry& entry = queue.entries[at];
+    if (entry.message == message && entry.form == form) return mark_written_through(queue, at);
+  }
+}
+
+inline void forward_dead_letter(System& sys, Queue& queue) {
+  const Index position = forwardable_dead_letter(sys, queue);
+  const auto cause = static_cast<Cause>(queue.entries[position].tag);
+  const Entry entry = remove(sys, queue, position, Cause::None);
+  const Form& form = sys.form(entry.form);
+  const Route& route = dead_letter_route(sys, form, cause);
+  ACKCHECK_TELL(sys, DeadLettered, .actor = at(queue), .other = at_exchange(route.exchange),
+                .message = entry.message, .cause = cause, .label = route.label);
+  if (route.opaque) waive(sys, entry.message, route.standing);
+  for_each_target(sys, route, [&](Queue& target, Index target_form) {
+    enqueue(sys, target, route, {.message = entry.message, .form = small(target_form)});
+    mark_confirmed(sys, target, entry.message, target_form);
+  });
+  release(sys, entry.message, form.standing, Cause::DeadLetterUnroutable, queue.plan->place);
+}
+
+// Other traffic makes the length limit bite once.
+inline bool can_fill(const Queue& queue) {
+  if (!queue.plan->has_length_limit || !queue.plan->reached || !queue.exists()) return false;
+  return queue.plan->overflow == Overflow::DropHead ? queue.state->ready > 0 : !queue.state->full;
+}
+
+inline void fill(System& sys, Queue& queue) {
+  if (queue.plan->overflow == Overflow::DropHead) {
+    dead_letter(sys, queue, head_of(queue), Cause::DroppedHead);
+  } else {
+    queue.state->full = 1;
+  }
+}
+
+// The queue must have no subscribers. Nothing is dead-lettered (L8, L9, L10).
+inline void delete_queue(System& sys, Queue& queue, Cause cause) {
+  ACKCHECK_TELL(sys, Deleted, .actor = at(queue), .cause = cause);
+  while (!queue.entries.empty()) {
+    const Entry& entry = queue.entries[0];
+    if (cause == Cause::QueueExpired && entry.status != Status::Removed) {
+      waive_if_intended(sys, queue, entry.message, sys.form(entry.form), DropReason::Expires);
+    }
+    lose_entry(sys, queue, 0, cause);
+  }
+  *queue.state = {};
+  queue.set_exists(false);
+  if (is_mirrored(queue)) sys.mirrors[queue.index] = {};
+}
+
+inline void declare_queue(System& sys, Queue& queue, Party client) {
+  for (const Index exchange : queue.plan->exchanges) declare_exchange(sys, exchange, client);
+  queue.set_exists(true);
+  queue.state->not_on = is_replicated(queue) ? Nodes{0} : sys.cluster->down;
+  ACKCHECK_TELL(sys, Declared, .actor = client, .other = at(queue));
+}
+
+}  // namespace ackcheck::ACKCHECK_RULES
