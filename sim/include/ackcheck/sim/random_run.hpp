@@ -1,0 +1,55 @@
+// The seeded fault injector.
+#pragma once
+
+#include <ackcheck/sim/budget.hpp>
+#include <ackcheck/sim/random.hpp>
+#include <ackcheck/sim/traps.hpp>
+
+namespace ackcheck {
+
+struct RunOutcome {
+  enum class End : std::uint8_t { DeadEnd, EndlessLoop, StepLimit, Stopped };
+
+  End end = End::DeadEnd;
+  std::uint64_t steps = 0;
+  std::vector<Breach> found;  // The first of each kind.
+};
+
+// Each seed picks its own mix and rates of faults, then heals and lets the system drain.
+class RandomRunner {
+ public:
+  RandomRunner(const Plan& plan, const Budget& budget);
+
+  // The outcome lasts until the next run.
+  const RunOutcome& run(std::uint64_t seed);
+  // The steps of that run up to a breach like this one, if it has one.
+  std::optional<Steps> steps_until(std::uint64_t seed, const Breach& wanted);
+  [[nodiscard]] const Coverage& coverage() const { return world_->coverage(); }
+
+ private:
+  void inject_faults();
+  bool strike(Faults mix);
+  // Returns false at a dead end, or when the budget is used up.
+  bool walk(std::uint64_t steps, bool healed);
+  void drain();
+  bool is_trapped();
+  void take(Action action);
+  void note(const Breach& breach);
+
+  const Plan& plan_;
+  std::vector<Focus> parts_;  // Loops are looked for in one at a time.
+  const Budget& budget_;
+  std::unique_ptr<RoomyWorld> world_;
+  Index usual_steps_;  // Of a run without faults, roughly.
+  Random random_{0};
+  std::uint64_t slow_kinds_ = 0;  // A bit for each kind of action that this run tends to put off.
+  std::optional<Breach> wanted_;  // The run stops at it, and its steps are recorded.
+  Steps record_;
+  RunOutcome outcome_;
+  std::vector<Action> candidates_;
+};
+
+// How many states find_traps() may hold of a world with so many messages.
+std::size_t most_trap_states(const Plan& plan);
+
+}  // namespace ackcheck

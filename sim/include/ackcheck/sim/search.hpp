@@ -1,0 +1,32 @@
+// The exhaustive search: by faults spent, then by steps.
+#pragma once
+
+#include <ackcheck/sim/budget.hpp>
+#include <ackcheck/sim/steps.hpp>
+
+namespace ackcheck {
+
+struct Counterexample {
+  Breach breach;
+  Steps steps;
+  bool trapped = false;  // The steps lead to a state with no way out; none of them is the breach.
+};
+
+struct SearchOptions {
+  bool reductions = true;  // Those that work on single states.
+  std::uint64_t most_states = kNone / 2;
+};
+
+struct SearchResult {
+  std::vector<Counterexample> found;  // The first of each kind, with the fewest faults.
+  std::vector<std::string> gaps;      // Why it is not complete.
+  std::optional<unsigned> faults_covered;
+  Coverage coverage;
+  std::uint64_t states = 0;
+  std::uint64_t transitions = 0;
+};
+
+// The result does not depend on the number of threads, unless the budget runs out.
+SearchResult search(const Plan& plan, const SearchOptions& options, Budget& budget);
+
+}  // namespace ackcheck

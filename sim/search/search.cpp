@@ -1,0 +1,297 @@
+// Each batch of states is expanded by all threads, and then each thread enters the successors that
+// belong in its own tables, in their order. So no lock is needed, and the first way to a state is
+// the same for any number of threads.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+
+#include "../crew.hpp"
+#include "../graph.hpp"
+#include "explorer.hpp"
+#include "fingerprints.hpp"
+
+namespace ackcheck {
+namespace {
+
+constexpr Index kChunkStates = 256;
+constexpr std::size_t kChunksPerThread = 32;
+constexpr std::size_t kFewestChunksToShare = 4;
+constexpr std::size_t kPrefetchAhead = 16;
+
+// Thrown to end a search early.
+struct Stop {
+  std::string why;
+};
+struct NeedsMoreRoom {};
+
+class Search {
+ public:
+  Search(const Plan& plan, const SearchOptions& options, Capacities& capacities, Budget& budget,
+         Crew& crew, SearchResult& result)
+      : plan_(plan),
+        options_(options),
+        capacities_(capacities),
+        budget_(budget),
+        crew_(crew),
+        result_(result),
+        tables_(budget.threads()),
+        explorers_(budget.threads()) {}
+
+  Search(const Search&) = delete;
+  Search& operator=(const Search&) = delete;
+  ~Search() {
+    result_.states = tree_.size();
+    for (const auto& each : explorers_) {
+      if (each) result_.coverage.add(each->coverage());
+    }
+  }
+
+  void run() {
+    const std::uint64_t first = explorer(0).first_fingerprint();
+    tables_[table_for(first, tables_.size())].set.insert(first);
+    add_state({}, first);
+    std::vector<Level> round = {{0, 1, 0, 0}};
+    std::vector<Level> previous;
+    for (Index faults = 0;; ++faults) {
+      const Index round_begin = round.front().begin;
+      explore_round(round, previous);
+      if (plan_.needs_way_out()) find_traps(round, round_begin);
+      const bool fixed_point = round_begin == tree_.size();
+      if (result_.gaps.empty()) result_.faults_covered = fixed_point ? plan_.max_faults : faults;
+      if (fixed_point || faults == plan_.max_faults) return;
+      previous = std::exchange(round, {{tree_.size(), tree_.size(), 0, faults + 1}});
+    }
+  }
+
+ private:
+  struct alignas(64) Table {
+    FingerprintSet set;
+  };
+
+  Explorer& explorer(unsigned member) {
+    if (!explorers_[member]) {
+      explorers_[member] =
+          std::make_unique<Explorer>(plan_, capacities_, tree_, options_.reductions);
+    }
+    return *explorers_[member];
+  }
+
+  // A level comes from the one before it, and by a fault from that depth of the previous round.
+  void explore_round(std::vector<Level>& round, const std::vector<Level>& previous) {
+    for (Index depth = 0; round[depth].begin < round[depth].end || depth < previous.size();
+         ++depth) {
+      const Index begin = tree_.size();
+      add_chunks(round[depth], false);
+      if (depth < previous.size()) add_chunks(previous[depth], true);
+      run_batch();
+      round.push_back({begin, tree_.size(), depth + 1, round[depth].faults});
+    }
+  }
+
+  void add_chunks(const Level& level, bool by_faults) {
+    for (Index begin = level.begin; begin < level.end; begin += kChunkStates) {
+      if (batch_size_ == kChunksPerThread * tables_.size()) run_batch();
+      if (batch_size_ == chunks_.size()) chunks_.emplace_back().shares.resize(tables_.size());
+      Chunk& chunk = chunks_[batch_size_++];
+      chunk.states = {begin, std::min(level.end, begin + kChunkStates), level.depth, level.faults};
+      chunk.by_faults = by_faults;
+    }
+  }
+
+  void run_batch() {
+    const std::span<Chunk> batch(chunks_.data(), std::exchange(batch_size_, 0));
+    if (batch.empty()) return;
+    if (auto why = budget_.reason_to_stop(bytes_needed())) throw Stop{*why};
+    if (tree_.size() > options_.most_states) {
+      throw Stop{fmt::format("it has more than {} states", options_.most_states)};
+    }
+    if (batch.size() < kFewestChunksToShare || tables_.size() == 1) {
+      for (Chunk& chunk : batch) explorer(0).expand(chunk);
+      for (unsigned table = 0; table < tables_.size(); ++table) keep_new(batch, table);
+    } else {
+      std::atomic<std::size_t> next = 0;
+      crew_.run([&](unsigned member) {
+        for (std::size_t at = next++; at < batch.size(); at = next++)
+          explorer(member).expand(batch[at]);
+      });
+      crew_.run([&](unsigned member) { keep_new(batch, member); });
+    }
+    const Index before = tree_.size();
+    for (Chunk& chunk : batch) collect(chunk);
+    budget_.report(tree_.size() - before, batch.front().states.faults);
+  }
+
+  // Leaves among a table's candidates only those that it did not have.
+  void keep_new(std::span<Chunk> batch, unsigned table) {
+    FingerprintSet& set = tables_[table].set;
+    for (Chunk& chunk : batch) {
+      std::vector<Chunk::Candidate>& candidates = chunk.shares[table].candidates;
+      const std::size_t count = candidates.size();
+      set.reserve_more(count);
+      std::size_t kept = 0;
+      for (std::size_t at = 0; at < count + kPrefetchAhead; ++at) {
+        if (at < count) set.prefetch(candidates[at].fingerprint);
+        if (at < kPrefetchAhead) continue;
+        candidates[kept] = candidates[at - kPrefetchAhead];
+        kept += set.insert(candidates[kept].fingerprint) ? 1 : 0;
+      }
+      candidates.resize(kept);
+    }
+  }
+
+  void collect(Chunk& chunk) {
+    for (const auto& [breach, link] : chunk.breaches) {
+      if (is_new(breach))
+        result_.found.push_back({breach, explorer(0).steps_to(link.parent, link)});
+    }
+    for (const ContainerFull& full : chunk.overflows) note_overflow(full);
+    if (chunk.too_many_choices) {
+      throw Stop{fmt::format("one step can go more than {} ways", Link::kMostCodes)};
+    }
+    merged_.clear();
+    for (Chunk::Share& share : chunk.shares) {
+      std::swap(merged_, partly_merged_);
+      merged_.resize(partly_merged_.size() + share.candidates.size());
+      std::ranges::merge(partly_merged_, share.candidates, merged_.begin(), {},
+                         &Chunk::Candidate::position, &Chunk::Candidate::position);
+      share.candidates.clear();
+    }
+    for (const auto& [fingerprint, position] : merged_)
+      add_state(chunk.links[position], fingerprint);
+    edges_.insert(edges_.end(), chunk.edges.begin(), chunk.edges.end());
+    exits_.insert(exits_.end(), chunk.exits.begin(), chunk.exits.end());
+    result_.transitions += std::exchange(chunk.transitions, 0);
+    chunk.links.clear();
+    chunk.breaches.clear();
+    chunk.overflows.clear();
+    chunk.edges.clear();
+    chunk.exits.clear();
+  }
+
+  void add_state(const Link& link, std::uint64_t fingerprint) {
+    tree_.push_back(link);
+    if (plan_.needs_way_out()) fingerprints_.push_back(fingerprint);
+  }
+
+  [[nodiscard]] bool is_new(const Breach& breach) const {
+    return std::ranges::none_of(
+        result_.found, [&](const Counterexample& old) { return old.breach.is_like(breach); });
+  }
+
+  void note_overflow(const ContainerFull& full) {
+    if (capacities_.grow(full)) throw NeedsMoreRoom{};
+    const Actor& place = plan_.places[full.place];
+    const std::string gap = fmt::format("the {} of {} {} grow without bound",
+                                        name_of(full.container), name_of(place.kind), place.name);
+    if (std::ranges::count(result_.gaps, gap) == 0) result_.gaps.push_back(gap);
+  }
+
+  // A step into an earlier round is an exit: any trap there has been found already.
+  StateGraph take_graph(Index round_begin) {
+    std::vector<Indexes> state_in_slot;
+    for (const Table& table : tables_) state_in_slot.emplace_back(table.set.capacity(), kNone);
+    const auto state_of = [&](std::uint64_t fingerprint) -> Index& {
+      const std::size_t table = table_for(fingerprint, tables_.size());
+      return state_in_slot[table][tables_[table].set.slot_of(fingerprint)];
+    };
+    for (Index state = 0; state < fingerprints_.size(); ++state)
+      state_of(fingerprints_[state]) = state;
+    StateGraph graph = {.has_exit = std::vector<bool>(fingerprints_.size())};
+    for (const Index state : exits_) graph.has_exit[state - round_begin] = true;
+    for (const Chunk::Edge& edge : edges_) {
+      const Index from = edge.from - round_begin;
+      if (graph.has_exit[from]) continue;
+      if (const Index to = state_of(edge.to); to == kNone) {
+        graph.has_exit[from] = true;
+      } else {
+        graph.edges.emplace_back(from, to);
+      }
+    }
+    fingerprints_ = {};
+    edges_ = {};
+    exits_ = {};
+    return graph;
+  }
+
+  void find_traps(const std::vector<Level>& round, Index round_begin) {
+    const auto visit = [&](Index state) -> World& {
+      const auto level = std::ranges::upper_bound(round, round_begin + state, {}, &Level::end);
+      return explorer(0).visit(round_begin + state, level->depth);
+    };
+    for (const Indexes& states : closed_components(take_graph(round_begin))) {
+      std::vector<Action> loop;
+      for (const Index state : states) {
+        for (const Action action : visit(state).ordinary_actions()) {
+          if (!action.is_timeout() && std::ranges::count(loop, action) == 0) loop.push_back(action);
+        }
+      }
+      for (const Breach& breach : visit(states.front()).diagnose(loop)) {
+        if (!is_new(breach)) continue;
+        const Steps steps = explorer(0).steps_to(round_begin + states.front(), std::nullopt);
+        result_.found.push_back({breach, steps, true});
+      }
+    }
+  }
+
+  // With room for the tables to grow, and for the graph to be analysed.
+  [[nodiscard]] std::uint64_t bytes_needed() const {
+    std::uint64_t bytes = std::uint64_t{tree_.size()} * sizeof(Link);
+    for (const Table& table : tables_) {
+      const bool grows_soon = table.set.size() * 10 > table.set.capacity() * 7;
+      bytes += table.set.capacity() * (grows_soon ? 24 : 8) +
+               (plan_.needs_way_out() ? table.set.capacity() * 4 : 0);
+    }
+    return bytes + edges_.size() * 36 + fingerprints_.size() * 48;
+  }
+
+  const Plan& plan_;
+  const SearchOptions& options_;
+  Capacities& capacities_;
+  Budget& budget_;
+  Crew& crew_;
+  SearchResult& result_;
+
+  Tree tree_;
+  std::vector<Table> tables_;
+  std::vector<std::unique_ptr<Explorer>> explorers_;
+  std::vector<Chunk> chunks_;
+  std::size_t batch_size_ = 0;
+  std::vector<Chunk::Candidate> merged_;
+  std::vector<Chunk::Candidate> partly_merged_;
+  // Of the round at hand, if the guarantee needs a way out.
+  std::vector<std::uint64_t> fingerprints_;
+  std::deque<Chunk::Edge> edges_;
+  Indexes exits_;
+};
+
+}  // namespace
+
+SearchResult search(const Plan& plan, const SearchOptions& options, Budget& budget) {
+  SearchResult result;
+  Capacities capacities(plan);
+  if (capacities.too_large() ||
+      std::max(plan.queues.size(), plan.instances.size() + plan.producers.size()) >
+          Link::kMostSubjects) {
+    result.gaps = {"the design has too many messages or actors to be searched; simulate it"};
+    return result;
+  }
+  Crew crew(budget.threads());
+  for (;;) {
+    try {
+      result.gaps.clear();
+      result.transitions = 0;
+      Search(plan, options, capacities, budget, crew, result).run();
+    } catch (const NeedsMoreRoom&) {
+      continue;  // What it found so far, it would find again in the same way.
+    } catch (const Stop& stop) {
+      result.gaps.push_back(stop.why);
+    } catch (const std::bad_alloc&) {
+      result.gaps.emplace_back("memory ran out");
+    }
+    return result;
+  }
+}
+
+}  // namespace ackcheck
