@@ -25,6 +25,10 @@ function(ackcheck_target_defaults target)
   # Designated initialisers leave fields at their defaults on purpose.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
                          -Wno-missing-field-initializers $<$<BOOL:${ACKCHECK_WERROR}>:-Werror>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # When optimising, g++ 12 raises these falsely inside std::string.
+    target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized)
+  endif()
 endfunction()
 
 # Each folder is one library, and sees only the headers of the libraries that it links.
@@ -45,7 +49,9 @@ function(ackcheck_library target)
 endfunction()
 
 add_subdirectory(model)
+add_subdirectory(sim)
 add_subdirectory(traces)
+add_subdirectory(properties)
 
 if(ACKCHECK_TOOLS)
   add_subdirectory(tools)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ackcheck/model/diagnostics.hpp>
-#include <ackcheck/model/run.hpp>
+#include <ackcheck/model/world.hpp>
 
 namespace ackcheck {
 
@@ -17,10 +17,6 @@ struct Finding {
   std::vector<Fault> faults;            // In the order in which they strike.
   std::optional<std::string> accepted;  // The reason, if check.accept lists it.
 };
-
-// How a message can end up.
-enum class Ending : std::uint8_t { Processed, Reported, Parked, Waived };
-ACKCHECK_NAMES(Ending, "processed", "reported", "parked", "waived")
 
 struct Stats {
   std::uint64_t states = 0;  // Of a check.

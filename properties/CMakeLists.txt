@@ -1,0 +1,2 @@
+ackcheck_library(ackcheck_properties)
+target_link_libraries(ackcheck_properties PUBLIC ackcheck_sim ackcheck_traces PRIVATE Threads::Threads)

@@ -1,0 +1,183 @@
+#include "scope.hpp"
+
+#include <fmt/format.h>
+
+#include <ackcheck/model/effective.hpp>
+#include <algorithm>
+
+#include "guarantee_check.hpp"
+
+namespace ackcheck {
+namespace {
+
+// The look at runs without faults is a courtesy, and must not outweigh what was asked for.
+constexpr std::uint64_t kMostStatesWithoutFaults = 20'000;
+
+std::vector<std::string> unreached_numbers(const Plan& plan, const Reached& reached) {
+  std::vector<std::string> unreached;
+  const auto name = [&](Index place, std::string_view key, Index value) {
+    const Actor& actor = plan.places[place];
+    unreached.push_back(fmt::format("{} {} of {} {}", key, value, name_of(actor.kind), actor.name));
+  };
+  const auto name_if_unreached = [&](Index place, Threshold threshold, Index value) {
+    const auto found = reached.thresholds.find(plan.places[place]);
+    const bool was = found != reached.thresholds.end() && found->second.contains(threshold);
+    if (value != kUnlimited && !was) name(place, name_of(threshold), value);
+  };
+  for (Index place = 0; place < plan.producers.size(); ++place) {
+    const ProducerPlan& producer = plan.producers[place];
+    if (producer.retries > 0) name_if_unreached(place, Threshold::Retries, producer.retries);
+    if (producer.window != kUnlimited && producer.window > plan.messages) {
+      name(place, "window", producer.window);
+    }
+  }
+  for (const QueuePlan& queue : plan.queues) {
+    if (!queue.reached) continue;
+    name_if_unreached(queue.place, Threshold::MaxLength, queue.max_length);
+    if (queue.has_consumer)
+      name_if_unreached(queue.place, Threshold::DeliveryLimit, queue.delivery_limit);
+  }
+  for (const ConsumerPlan& consumer : plan.consumers) {
+    if (!plan.queues[consumer.queue].reached) continue;
+    name_if_unreached(consumer.place, Threshold::MaxAttempts, consumer.max_attempts);
+  }
+  return unreached;
+}
+
+std::vector<std::string> assumptions_of(const Design& design) {
+  std::vector<std::string> assumed;
+  const auto assume_if = [&](const auto& things, auto applies, std::string_view text) {
+    if (std::ranges::any_of(things, applies)) assumed.emplace_back(text);
+  };
+  assume_if(
+      design.producers,
+      [](const Producer& each) { return each.confirm != Confirm::None || each.mandatory; },
+      "publishers act on every nack, return and closed channel that `ignores` does not list");
+  assume_if(
+      design.queues, [](const Queue& each) { return !each.declared_by_consumer; },
+      "queues and bindings exist before the first publish, unless `declared-by-consumer` is set");
+  assume_if(
+      design.consumers, [](const Consumer& each) { return each.instances == 1; },
+      "a consumer runs as one instance, unless `instances` says otherwise");
+  assume_if(
+      design.consumers,
+      [](const Consumer& each) {
+        return each.ack == AckMode::Manual && each.stale_acks == StaleAcks::Drop;
+      },
+      "clients drop an ack from an earlier channel, unless `stale-acks` says otherwise");
+  assume_if(
+      design.queues, [](const Queue& each) { return each.max_length_bytes.has_value(); },
+      "the checked messages alone do not reach `max-length-bytes`");
+  if (design.broker.nodes > 1)
+    assumed.emplace_back("the network between the nodes never partitions");
+  assumed.emplace_back("nobody deletes, purges or reconfigures anything while the system runs");
+  return assumed;
+}
+
+void warn_of_runs_without_faults(const Design& design, Budget& budget,
+                                 std::vector<Warning>& warnings) {
+  auto calm = std::make_shared<Design>(design);
+  calm->check = {.guarantees = {Guarantee::AtLeastOnce},
+                 .faults = {},
+                 .messages = std::min(design.check.messages, 2U)};
+  for (Queue& queue : calm->queues) queue.guarantees.reset();
+  GuaranteeCheck check(calm, Guarantee::AtLeastOnce, true, budget);
+  for (const Finding& finding : check.run(kMostStatesWithoutFaults).findings) {
+    const Violation& violation = finding.trace.violation;
+    warnings.push_back(
+        {"unprocessed-without-faults",
+         fmt::format("even without a fault, a message can go unprocessed at {} {} ({}); "
+                     "check at-least-once to see how",
+                     name_of(violation.place.kind), violation.place.name, name_of(violation.cause)),
+         finding.at});
+  }
+  const Plan& plan = check.plan();
+  if (plan.debts.empty() || plan.messages == 0) {
+    warnings.push_back({"nothing-owed", "no message is owed to any queue, so nothing was checked",
+                        design.check.at});
+  }
+  for (const DebtPlan& debt : plan.debts) {
+    if (debt.queue == kNone) continue;
+    const QueuePlan& queue = plan.queues[debt.queue];
+    if (queue.has_consumer || (queue.has_ttl && queue.has_dead_letter_exchange)) continue;
+    warnings.push_back(
+        {"unprocessed-without-faults",
+         fmt::format("queue {} has no consumer, so what it is owed is never processed",
+                     design.queues[debt.queue].name),
+         design.queues[debt.queue].at});
+  }
+}
+
+// Only a complete search of its guarantee can show that a finding is gone.
+void warn_of_stale_acceptances(const Design& design, const Report& report,
+                               std::vector<Warning>& warnings) {
+  for (const Acceptance& acceptance : design.check.accept) {
+    if (acceptance.fault) continue;
+    const auto cause = from_name<Cause>(acceptance.finding.substr(0, acceptance.finding.find('@')));
+    const auto is_gone = [&](const GuaranteeReport& each) {
+      return each.guarantee == row_of(cause.value_or(Cause::None)).guarantee && each.gaps.empty() &&
+             each.faults_covered &&
+             std::ranges::none_of(each.findings, [&](const Finding& finding) {
+               return finding.trace.violation.id() == acceptance.finding;
+             });
+    };
+    if (cause && std::ranges::none_of(report.guarantees, is_gone)) continue;
+    warnings.push_back({"stale-accept",
+                        fmt::format("the accepted finding {} does not occur", acceptance.finding),
+                        acceptance.at});
+  }
+}
+
+}  // namespace
+
+void Reached::add(const Plan& plan, const Coverage& coverage) {
+  endings.insert(coverage.endings);
+  for (Index place = 0; place < coverage.reached.size(); ++place) {
+    if (!coverage.reached[place].empty())
+      thresholds[plan.places[place]].insert(coverage.reached[place]);
+  }
+}
+
+void add_gap(GuaranteeReport& report, const std::string& gap) {
+  if (std::ranges::count(report.gaps, gap) == 0) report.gaps.push_back(gap);
+}
+
+void conclude(GuaranteeReport& report, const Plan& plan, const Reached& reached, Verdict clean) {
+  std::ranges::sort(report.findings, {}, [](const Finding& finding) {
+    return std::tuple(finding.faults.size(), finding.trace.steps.size(), finding.trace.violation);
+  });
+  for (const std::string& unknown : plan.unknowns) add_gap(report, unknown);
+  if (!plan.unknowns.empty()) report.faults_covered.reset();
+  report.endings = reached.endings;
+  report.unreached = unreached_numbers(plan, reached);
+  const bool violated = std::ranges::any_of(
+      report.findings, [](const Finding& finding) { return !finding.accepted; });
+  report.verdict = report.gaps.empty() ? clean : Verdict::Inconclusive;
+  if (violated) report.verdict = Verdict::Violated;
+}
+
+Report complete_report(const Design& design, std::vector<GuaranteeReport> guarantees,
+                       Budget& budget) {
+  Report report = {.guarantees = std::move(guarantees),
+                   .warnings = lint(design),
+                   .assumptions = assumptions_of(design)};
+  warn_of_runs_without_faults(design, budget, report.warnings);
+  warn_of_stale_acceptances(design, report, report.warnings);
+  for (const GuaranteeReport& each : report.guarantees) {
+    report.stats.states += each.stats.states;
+    report.stats.transitions += each.stats.transitions;
+    report.stats.runs = std::max(report.stats.runs, each.stats.runs);
+    report.stats.steps += each.stats.steps;
+  }
+  report.stats.seconds = budget.seconds_used();
+  return report;
+}
+
+Verdict Report::verdict() const {
+  for (const Verdict worst : {Verdict::Violated, Verdict::Inconclusive, Verdict::NotFound}) {
+    if (std::ranges::count(guarantees, worst, &GuaranteeReport::verdict) > 0) return worst;
+  }
+  return guarantees.empty() ? Verdict::Inconclusive : Verdict::Holds;
+}
+
+}  // namespace ackcheck

@@ -1,0 +1,109 @@
+#include <fmt/core.h>
+
+#include <ackcheck/model/effective.hpp>
+#include <ackcheck/properties/check.hpp>
+#include <ackcheck/sim/campaign.hpp>
+#include <ackcheck/sim/random_run.hpp>
+#include <algorithm>
+
+#include "scope.hpp"
+#include "witness.hpp"
+
+namespace ackcheck {
+namespace {
+
+// Steps cannot be left out of a long run one by one in reasonable time, so the same failure is
+// first looked for among fewer messages, in this many runs for each number of them.
+constexpr unsigned kRunsWithFewerMessages = 1000;
+constexpr unsigned kMostOfFewerMessages = 32;
+
+std::optional<Finding> finding_of_run(Witness& witness, RandomRunner& runner, std::uint64_t seed,
+                                      const Breach& breach) {
+  const std::optional<Steps> steps = runner.steps_until(seed, breach);
+  if (!steps) return std::nullopt;
+  return witness.confirm_shrunk({breach.cause, witness.plan().places[breach.place]}, *steps);
+}
+
+std::optional<Finding> finding_among_fewer(const Design& design, Guarantee guarantee,
+                                           std::uint64_t seed, const Breach& breach,
+                                           const Budget& budget) {
+  for (unsigned messages = 1; messages <= kMostOfFewerMessages && messages < design.check.messages;
+       messages *= 2) {
+    auto smaller = std::make_shared<Design>(design);
+    smaller->check.messages = messages;
+    Witness witness(smaller, guarantee);
+    RandomRunner runner(witness.plan(), budget);
+    Random seeds(seed);
+    for (unsigned run = 0; run < kRunsWithFewerMessages; ++run) {
+      if (auto finding = finding_of_run(witness, runner, seeds.next(), breach)) return finding;
+    }
+  }
+  return std::nullopt;
+}
+
+GuaranteeReport simulate_guarantee(const std::shared_ptr<const Design>& design, Guarantee guarantee,
+                                   const Seeds& seeds, Budget& budget,
+                                   std::vector<Warning>& warnings) {
+  const double start = budget.seconds_used();
+  Witness witness(design, guarantee);
+  const Plan& plan = witness.plan();
+  const CampaignResult campaign = run_campaign(plan, seeds, budget);
+  GuaranteeReport report = {.guarantee = guarantee,
+                            .stats = {.runs = campaign.runs, .steps = campaign.steps}};
+
+  // A failure that has been seen is told, even once the time is up.
+  const Budget unhurried({.threads = 1, .time = std::chrono::hours(1), .memory_bytes = kNone});
+  RandomRunner runner(plan, unhurried);
+  for (const auto& [breach, run] : campaign.failures) {
+    const std::uint64_t seed = seeds.first + run * seeds.stride;
+    std::optional<Finding> finding;
+    if (plan.messages > 4)
+      finding = finding_among_fewer(*design, guarantee, seed, breach, unhurried);
+    if (!finding) finding = finding_of_run(witness, runner, seed, breach);
+    if (!finding) {
+      add_gap(report, fmt::format("the failure of seed {} could not be played again", seed));
+      continue;
+    }
+    finding->trace.seed = seed;
+    report.findings.push_back(std::move(*finding));
+  }
+  if (campaign.stopped) add_gap(report, *campaign.stopped);
+  if (campaign.unfinished_runs > 0) {
+    add_gap(report, fmt::format("{} of the runs reached the step limit", campaign.unfinished_runs));
+  }
+  if (campaign.endless_runs > 0 && guarantee != Guarantee::Progress) {
+    warnings.push_back(
+        {"endless-runs",
+         fmt::format("{} of the runs for {} ended in an endless loop; check progress to see it",
+                     campaign.endless_runs, name_of(guarantee)),
+         design->check.at});
+  }
+  Reached reached;
+  reached.add(plan, campaign.coverage);
+  conclude(report, plan, reached, Verdict::NotFound);
+  report.stats.seconds = budget.seconds_used() - start;
+  return report;
+}
+
+}  // namespace
+
+Report simulate(const Design& design, const SimulateOptions& options) {
+  validate(design);
+  if (options.shard >= options.shards) throw InputError({}, "the shard is not among the shards");
+  Budget budget(options.limits);
+  const Seeds seeds = {
+      options.seed + options.shard,
+      options.runs / options.shards + (options.shard < options.runs % options.shards ? 1 : 0),
+      options.shards};
+  const auto shared = std::make_shared<const Design>(design);
+  std::vector<GuaranteeReport> reports;
+  std::vector<Warning> warnings;
+  for (const Guarantee guarantee : guarantees_of(design).values()) {
+    reports.push_back(simulate_guarantee(shared, guarantee, seeds, budget, warnings));
+  }
+  Report report = complete_report(design, std::move(reports), budget);
+  report.warnings.insert(report.warnings.end(), warnings.begin(), warnings.end());
+  return report;
+}
+
+}  // namespace ackcheck
