@@ -1,0 +1,41 @@
+// The designs in tests/cases/designs, with the verdicts in expected.tsv. Those are model-labelled.
+#pragma once
+
+#include <ackcheck/model/formats/design_file.hpp>
+#include <fstream>
+#include <sstream>
+
+namespace ackcheck::test {
+
+inline std::vector<std::string> split(const std::string& text, char separator) {
+  std::vector<std::string> parts;
+  std::istringstream stream(text);
+  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
+  return parts;
+}
+
+struct Case {
+  std::string row;
+  Design design;
+  std::string verdict;
+};
+
+inline std::vector<Case> load_cases() {
+  const std::filesystem::path folder = ACKCHECK_SOURCE_DIR "/tests/cases/designs";
+  std::ifstream table(folder / "expected.tsv");
+  std::vector<Case> cases;
+  std::string row;
+  for (std::getline(table, row); std::getline(table, row);) {
+    const std::vector<std::string> fields = split(row, '\t');
+    const std::string& faults = fields[2];
+    Overrides overrides = fields[4] == "-" ? Overrides{} : split(fields[4], ' ');
+    overrides.push_back("check.guarantees=[" + fields[1] + "]");
+    overrides.push_back("check.faults=" +
+                        (faults == "all" ? faults : "[" + (faults == "none" ? "" : faults) + "]"));
+    overrides.push_back("check.max-faults=" + fields[3]);
+    cases.push_back({row, load_design(folder / fields[0], overrides), fields[5]});
+  }
+  return cases;
+}
+
+}  // namespace ackcheck::test
