@@ -8,6 +8,7 @@ namespace ackcheck {
 
 inline std::string title_of(const Broker& /*broker*/) { return "broker"; }
 inline std::string title_of(const Check& /*check*/) { return "check"; }
+inline std::string title_of(const Timing& /*timing*/) { return "timing"; }
 inline std::string title_of(const Exchange& it) { return "exchange " + in_quotes(it.name); }
 inline std::string title_of(const Queue& it) { return "queue " + in_quotes(it.name); }
 inline std::string title_of(const Producer& it) { return "producer " + in_quotes(it.name); }

@@ -99,6 +99,19 @@ unsigned Codec<unsigned>::read(const Node& node) {
   return static_cast<unsigned>(value);
 }
 
+double Codec<double>::read(const Node& node) {
+  constexpr double kMost = 1e9;
+  double value = 0;
+  const char* const end = std::to_address(node.text.end());
+  const auto [stop, error] = std::from_chars(node.text.data(), end, value);
+  if (error != std::errc{} || stop != end || !(value >= 0 && value <= kMost)) {
+    node.fail_type("a number from 0 to 1000000000, with no unit");
+  }
+  return value;
+}
+
+Node Codec<double>::write(double value) { return Node::plain(fmt::to_string(value)); }
+
 HeaderTable Codec<HeaderTable>::read(const Node& node) {
   if (!node.is_map()) node.fail_type("a map of headers");
   HeaderTable headers;

@@ -50,6 +50,14 @@ struct Codec<unsigned> : Codec<std::int64_t> {
   static unsigned read(const Node& node);
 };
 
+// A time or a rate.
+template <>
+struct Codec<double> {
+  static double read(const Node& node);
+  static Node write(double value);
+  static Node schema() { return schema_of_type("number"); }
+};
+
 template <Tabled Enum>
 struct Codec<Enum> {
   static Words words() { return names_in(table_of(Enum{})); }

@@ -20,6 +20,7 @@ constexpr std::string_view kAConsumer = "a consumer";
 constexpr std::string_view kTheBroker = "broker";
 constexpr std::string_view kAnAcceptance = "an entry of accept";
 constexpr std::string_view kTheCheck = "check";
+constexpr std::string_view kTheTiming = "timing";
 constexpr std::string_view kADesign = "a design";
 
 constexpr std::int64_t kTenYears = 315'360'000'000;  // The broker's longest timer, in ms.
@@ -221,6 +222,25 @@ template <> const Table<Check>& table<Check>() {
 }
 template <> struct Codec<Check> : Record<Check, kTheCheck> {};
 
+template <> const Table<Timing>& table<Timing>() {
+  static const Table<Timing> rows = {
+    setting<&Timing::round_trip>("round-trip", "Milliseconds from a client to the broker and back, or between nodes."),
+    setting<&Timing::classic_message>("classic-message", "Milliseconds that a classic queue spends on each message."),
+    setting<&Timing::quorum_message>("quorum-message", "Milliseconds that a quorum queue or stream spends on each message."),
+    setting<&Timing::disk_write>("disk-write", "Milliseconds until a classic queue or stream has written what it holds."),
+    setting<&Timing::disk_sync>("disk-sync", "Milliseconds until a quorum queue has synced what it holds."),
+    setting<&Timing::processing>("processing", "Milliseconds for one process step."),
+    setting<&Timing::publish_rate>("publish-rate", "Messages a second from each producer.", {1}),
+    setting<&Timing::confirm_timeout>("confirm-timeout", "Milliseconds for which a producer waits for a confirm."),
+    setting<&Timing::retry_backoff>("retry-backoff", "Milliseconds before the first resend or reconnect; it doubles with each failure."),
+    setting<&Timing::retry_backoff_max>("retry-backoff-max", "The most milliseconds that the back-off grows to."),
+    setting<&Timing::dead_connection>("dead-connection", "Milliseconds for which a connection that died in silence goes unnoticed."),
+    setting<&Timing::restart>("restart", "Milliseconds for which a node stays down."),
+  };
+  return rows;
+}
+template <> struct Codec<Timing> : Record<Timing, kTheTiming> {};
+
 namespace {
 
 // The loader has acted on such a key before the design is read.
@@ -240,6 +260,7 @@ template <> const Table<Design>& table<Design>() {
     setting<&Design::producers, ByName<Producer>>("producers", "The applications that publish, by name."),
     setting<&Design::consumers, ByName<Consumer>>("consumers", "The applications that consume, by name."),
     setting<&Design::check>("check", "What to check, and within which bounds."),
+    setting<&Design::timing>("timing", "How long things take, for `simulate --timed` and the cost in a review."),
   };
   return rows;
 }
@@ -289,6 +310,7 @@ std::vector<SettingInfo> settings() {
   describe<Publish>(all, "publish");
   describe<Check>(all, "check");
   describe<Acceptance>(all, "accept");
+  describe<Timing>(all, "timing");
   return all;
 }
 
@@ -311,6 +333,7 @@ void check_ranges(const Design& design) {
   for (const Producer& producer : design.producers) check_ranges_of(producer);
   for (const Consumer& consumer : design.consumers) check_ranges_of(consumer);
   check_ranges_of(design.check);
+  check_ranges_of(design.timing);
 }
 
 }  // namespace ackcheck::formats

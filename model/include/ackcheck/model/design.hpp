@@ -248,6 +248,24 @@ struct Check {
   Origins origins;
 };
 
+// Only timed runs read this. Times are in milliseconds.
+struct Timing {
+  double round_trip = 0.5;
+  double classic_message = 0.04;
+  double quorum_message = 0.07;
+  double disk_write = 0.5;
+  double disk_sync = 4;
+  double processing = 1;
+  double publish_rate = 200;  // Messages a second, for each producer.
+  double confirm_timeout = 5000;
+  double retry_backoff = 100;
+  double retry_backoff_max = 10'000;
+  double dead_connection = 1000;
+  double restart = 10'000;
+  Location at;
+  Origins origins;
+};
+
 struct Design {
   Broker broker;
   std::vector<Exchange> exchanges;
@@ -256,6 +274,7 @@ struct Design {
   std::vector<Consumer> consumers;
   Check check;
   std::vector<Warning> notes;  // What reading it brought up. lint() passes them on.
+  Timing timing;
 };
 
 }  // namespace ackcheck
