@@ -1,2 +1,5 @@
 ackcheck_library(ackcheck_properties)
 target_link_libraries(ackcheck_properties PUBLIC ackcheck_sim ackcheck_traces PRIVATE Threads::Threads)
+
+find_package(nlohmann_json REQUIRED)
+target_link_libraries(ackcheck_properties PRIVATE nlohmann_json::nlohmann_json)

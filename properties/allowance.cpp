@@ -1,0 +1,56 @@
+#include <ackcheck/properties/allowance.hpp>
+
+namespace ackcheck {
+
+Allowance::Seconds Allowance::left() const {
+  const Limits& limits = options_.limits;
+  if (limits.cancel != nullptr && *limits.cancel) return Seconds::zero();
+  return std::max<Seconds>(Seconds::zero(),
+                           limits.time - (std::chrono::steady_clock::now() - start_));
+}
+
+CheckOptions Allowance::share(double part) const {
+  CheckOptions options = options_;
+  // Whole milliseconds, since a verdict may name its limit.
+  options.limits.time = std::chrono::ceil<std::chrono::milliseconds>(left() * part);
+  if (options_.limits.on_progress) {
+    options.limits.on_progress = [this](Progress progress) {
+      progress.done += states_;
+      options_.limits.on_progress(progress);
+    };
+  }
+  return options;
+}
+
+Report Allowance::check(const Design& design, double part) {
+  Report report = ackcheck::check(design, share(part));
+  states_ += report.stats.states;
+  return report;
+}
+
+Design asking_for(Design design, GuaranteeSet guarantees) {
+  design.check.guarantees = guarantees;
+  for (Queue& queue : design.queues) queue.guarantees.reset();
+  return design;
+}
+
+void ask_as_much(Design& design, const Design& other) {
+  Check& check = design.check;
+  for (const Guarantee guarantee : other.check.guarantees.values())
+    check.guarantees.insert(guarantee);
+  for (const Fault fault : other.check.faults.values()) check.faults.insert(fault);
+  check.max_faults = std::max(check.max_faults, other.check.max_faults);
+  check.messages = std::max(check.messages, other.check.messages);
+}
+
+std::vector<const Finding*> open_findings(const Report& report) {
+  std::vector<const Finding*> open;
+  for (const GuaranteeReport& guarantee : report.guarantees) {
+    for (const Finding& finding : guarantee.findings) {
+      if (!finding.accepted) open.push_back(&finding);
+    }
+  }
+  return open;
+}
+
+}  // namespace ackcheck

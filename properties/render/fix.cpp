@@ -1,0 +1,123 @@
+#include <fmt/format.h>
+
+#include <ackcheck/properties/allowance.hpp>
+#include <ackcheck/traces/wording.hpp>
+
+#include "text.hpp"
+
+namespace ackcheck {
+namespace {
+
+constexpr std::size_t kMostListed = 12;
+
+// The first few, and how many more there are.
+std::vector<std::string> shortened(std::vector<std::string> lines) {
+  if (lines.size() <= kMostListed + 1) return lines;
+  const std::size_t more = lines.size() - kMostListed;
+  lines.resize(kMostListed);
+  lines.push_back(fmt::format("... and {} more", grouped(more)));
+  return lines;
+}
+
+std::string violation_words(const Violation& violation) {
+  return fmt::format("{} ({})", row_of(violation.cause).title, place_words(violation.place));
+}
+
+std::string fix_text(const Fix& fix, std::size_t number, const RenderOptions& options) {
+  std::string text =
+      painted(fmt::format("Fix {}: {}", number, counted(fix.changes.size(), "change")),
+              options.colour ? Paint::Bold : Paint::None) +
+      "\n";
+  for (const Change& change : fix.changes) {
+    text += fmt::format("   - {}\n", capitalised(change.what));
+    for (const Edit& edit : change.edits) text += fmt::format("       {}\n", edit_words(edit));
+  }
+  return text + facts_text(facts_of(fix, options)) + "\n";
+}
+
+}  // namespace
+
+std::vector<std::string> set_arguments(const std::vector<Change>& changes) {
+  std::vector<std::string> words;
+  for (const std::string& change : overrides_of(changes))
+    words.insert(words.end(), {"--set", change});
+  return words;
+}
+
+std::string edit_words(const Edit& edit) {
+  const std::string& key = edit.path.back();
+  const std::string owner = joined({edit.path.begin(), edit.path.end() - 1}, ".");
+  const bool is_item = edit.path.size() == 4 && edit.path[2] == "bindings";
+  std::string line = is_item ? "- " + edit.value : key + ": " + edit.value;
+  if (edit.value == "null") line = "remove " + key;
+  const std::string at = location_words(edit.origin.at);
+  const std::string& source = edit.origin.source;
+  return printable(fmt::format("{}under {}{}:  {}", at.empty() ? "" : at + ", ", owner,
+                               source.empty() ? "" : " (now from " + source + ")", line));
+}
+
+std::vector<Fact> facts_of(const Fix& fix, const RenderOptions& options) {
+  std::vector<Fact> facts = {{"Holds"}, {"Breaks"}, {"Still violated"}, {"Inconclusive"}};
+  for (const Effect& effect : fix.effects) {
+    const std::string name(name_of(effect.guarantee));
+    if (effect.breaks()) {
+      facts[1].values.push_back(name + ": " + violation_words(*effect.how));
+      continue;
+    }
+    auto& names = facts[effect.after == Verdict::Holds      ? 0
+                        : effect.after == Verdict::Violated ? 2
+                                                            : 3]
+                      .values;
+    names = {names.empty() ? name : names.front() + ", " + name};
+  }
+  if (facts[1].values.empty() && facts[3].values.empty()) facts[1].values = {"nothing"};
+  facts.push_back({"Not proved, as", fix.gaps});
+  Fact& policies = facts.emplace_back(Fact{"Policy"});
+  for (const auto& words : policy_commands(fix.changes))
+    policies.values.push_back(shell_command(words));
+  if (!policies.values.empty())
+    policies.values.emplace_back("(a policy changes every queue that it matches)");
+  std::vector<std::string> command = options.check_command;
+  std::ranges::move(set_arguments(fix.changes), std::back_inserter(command));
+  facts.push_back({"Try it", {shell_command(command)}});
+  std::erase_if(facts, [](const Fact& fact) { return fact.values.empty(); });
+  return facts;
+}
+
+std::string search_words(const FixReport& report) {
+  const std::string effort =
+      fmt::format("{} checked, with up to {}", counted(report.designs, "changed design"),
+                  counted(report.depth, "change"));
+  if (report.fixes.empty()) {
+    return fmt::format("No fix was found{} ({}).",
+                       report.is_complete ? "" : " before the search reached its limit", effort);
+  }
+  return fmt::format(
+      report.is_complete
+          ? fmt::runtime("No set of the known changes takes less effort ({}).")
+          : fmt::runtime("The search reached its limit, so a smaller fix may exist ({})."),
+      effort);
+}
+
+std::string fix_text(const Design& design, const FixReport& report, const RenderOptions& options) {
+  const Verdict verdict = report.before.verdict();
+  if (verdict != Verdict::Violated) {
+    return report_text(design, report.before, options) + (verdict == Verdict::Holds
+                                                              ? "There is nothing to fix.\n"
+                                                              : "No violation was found to fix.\n");
+  }
+  std::vector<std::string> findings;
+  for (const Finding* finding : open_findings(report.before))
+    findings.push_back(violation_words(finding->trace.violation));
+  std::string text;
+  for (const GuaranteeReport& guarantee : report.before.guarantees)
+    text += headline(guarantee, options.colour);
+  text += "   " + joined(shortened(findings), "\n   ") + "\n\n";
+  for (std::size_t i = 0; i < report.fixes.size(); ++i)
+    text += fix_text(report.fixes[i], i + 1, options);
+  text += search_words(report) + "\n";
+  if (report.fixes.empty()) text += facts_text({{"Tried", report.tried}});
+  return text;
+}
+
+}  // namespace ackcheck

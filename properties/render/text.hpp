@@ -1,0 +1,19 @@
+// Pieces of the text report that the other formats quote.
+#pragma once
+
+#include <ackcheck/properties/render.hpp>
+#include <ackcheck/traces/story.hpp>
+
+namespace ackcheck {
+
+std::string headline(const GuaranteeReport& report, bool colour);
+std::vector<std::string> set_arguments(const std::vector<Change>& changes);
+// Labels in one column and values in the next, indented by three.
+std::string facts_text(const std::vector<Fact>& facts);
+// The story, then what to do next.
+std::string finding_text(const Finding& finding, const RenderOptions& options,
+                         std::size_t most_steps = kStepsShown);
+std::string warnings_text(const std::vector<Warning>& warnings, bool colour);
+std::vector<Fault> faults_left_out(const Design& design);
+
+}  // namespace ackcheck
