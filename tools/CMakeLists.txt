@@ -1,3 +1,4 @@
+add_subdirectory(review)
 add_subdirectory(import)
 add_subdirectory(fuzz)
 

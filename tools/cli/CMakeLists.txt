@@ -10,4 +10,8 @@ target_link_libraries(ackcheck PRIVATE ${libraries} CLI11::CLI11 fmt::fmt)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS ACKCHECK_VERSION="${PROJECT_VERSION}")
 
+target_compile_definitions(ackcheck PRIVATE XXH_INLINE_ALL)
+
 install(TARGETS ackcheck)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples TYPE DOC)

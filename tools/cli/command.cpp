@@ -2,23 +2,24 @@
 
 #include <fmt/format.h>
 
+#include <ackcheck/model/formats/tree.hpp>
+#include <ackcheck/model/wording.hpp>
 #include <ackcheck/traces/wording.hpp>
 #include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 #include <map>
 
 namespace ackcheck::cli {
 namespace {
 
-std::string normalised(std::string text) {
-  text.erase(0, text.find_first_not_of(' '));
-  text.erase(text.find_last_not_of(' ') + 1);
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
-  return text;
+std::string normalised(const std::string& text) {
+  return formats::lower_case(boost::trim_copy(text));
 }
 
-[[noreturn]] void refuse(const std::string& text, const std::string& expected) {
-  throw BadValue(fmt::format("expected {}, not `{}`", expected, printable(text)));
+[[noreturn]] void refuse(const std::string& text, const std::string& expected,
+                         const std::string& hint = "") {
+  throw BadValue(fmt::format("expected {}, not {}{}", expected, in_quotes(text), hint));
 }
 
 double quantity(const std::string& text, const std::map<std::string, double>& units,
@@ -68,7 +69,9 @@ std::uint64_t bytes(const std::string& text) {
 
 std::size_t one_of(const std::string& text, const std::vector<std::string>& names) {
   const auto found = std::ranges::find(names, normalised(text));
-  if (found == names.end()) refuse(text, listed(names, "or"));
+  if (found == names.end()) {
+    refuse(text, listed(names, "or"), did_you_mean(text, {names.begin(), names.end()}));
+  }
   return static_cast<std::size_t>(found - names.begin());
 }
 

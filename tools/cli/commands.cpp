@@ -5,6 +5,11 @@ namespace ackcheck::cli {
 std::vector<Command> commands() {
   return {
       // clang-format off
+      check_command(),
+      simulate_command(),
+      replay_command(),
+      fix_command(),
+      review_command(),
       import_command(),
       init_command(),
       schema_command(),

@@ -11,6 +11,7 @@
 namespace ackcheck::cli {
 namespace {
 
+constexpr std::size_t kHelpColumns = 68;
 constexpr std::string_view kFooter = R"(
 Start with:
   ackcheck check examples/textbook.yaml
@@ -31,7 +32,9 @@ void add_option(CLI::App& app, const Option& option) {
     app.add_flag_callback(option.name, [take] { take(""); }, option.help);
     return;
   }
-  CLI::Option* added = app.add_option(option.name, option.help)->each(take);
+  CLI::Option* added = app.add_option(option.name)
+                           ->description(joined(wrapped(option.help, kHelpColumns), "\n"))
+                           ->each(take);
   added->type_name(option.value)->required(is_argument);
   if (option.repeats) added->take_all()->allow_extra_args(is_argument);
 }

@@ -50,6 +50,15 @@ std::error_code replace(const fs::path& path, std::string_view content) {
 
 Location command_line() { return {"<command line>", 1}; }
 
+std::string program() {
+  const std::string_view script = environment("ACKCHECK_COMMAND");
+  return std::string(script.empty() ? "ackcheck" : script);
+}
+
+std::string as_argument(const std::string& path) {
+  return path.starts_with('-') && path != "-" ? "./" + path : path;
+}
+
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw std::system_error(last_error(), "cannot write to standard output");

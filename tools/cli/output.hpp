@@ -10,6 +10,11 @@ namespace ackcheck::cli {
 // Where an InputError about the arguments is.
 Location command_line();
 
+// What the user types to run this program: `ackcheck`, or the script that started it.
+std::string program();
+// A path that no command would take for an option.
+std::string as_argument(const std::string& path);
+
 // To standard output. Throws if the pipe is closed or the disk is full.
 void print(std::string_view text);
 // One line, or several, to standard error.

@@ -1,0 +1,43 @@
+// What the subcommands that put a design to the test share: their options, and how they end.
+#pragma once
+
+#include <ackcheck/model/formats/design_file.hpp>
+#include <ackcheck/properties/render.hpp>
+
+#include "command.hpp"
+
+namespace ackcheck::cli {
+
+enum class Format : std::uint8_t { Text, Json, Junit, Html, Markdown };
+ACKCHECK_NAMES(Format, "text", "json", "junit", "html", "markdown")
+
+struct Job {
+  std::string file;
+  Overrides overrides;
+  std::optional<GuaranteeSet> guarantees;
+  std::optional<Faults> faults;
+  std::optional<unsigned> max_faults;
+  std::optional<unsigned> messages;
+  CheckOptions search;
+  Format format = Format::Text;
+  std::optional<std::filesystem::path> out;
+
+  [[nodiscard]] std::filesystem::path folder() const { return out.value_or("ackcheck-out"); }
+  // `design` with --guarantees, --faults, --max-faults and --messages applied.
+  [[nodiscard]] Design bounded(Design design) const;
+  [[nodiscard]] Design design() const { return bounded(load_design(file, overrides)); }
+  // The words of a command that works on the same design with the same bounds.
+  [[nodiscard]] std::vector<std::string> command(const std::string& subcommand) const;
+};
+
+// These write into `job`, which must outlive them.
+Option set_option(Job& job);
+Option format_option(Job& job, const std::vector<Format>& formats);
+Option out_option(Job& job);
+std::vector<Option> limit_options(Job& job);
+// FILE, the bounds, --set, the limits and --format.
+std::vector<Option> design_options(Job& job, const std::vector<Format>& formats);
+
+Exit exit_for(Verdict verdict);
+
+}  // namespace ackcheck::cli

@@ -1,0 +1,68 @@
+// What each way of publishing costs, and what it buys.
+#include <ackcheck/model/effective.hpp>
+
+#include "survey.hpp"
+
+namespace ackcheck {
+namespace {
+
+// A timed run looks at every actor in every step.
+constexpr std::size_t kMostActorsTimed = 60;
+
+struct Mode {
+  std::string_view name;
+  Confirm confirm;
+  std::optional<unsigned> window;
+};
+
+constexpr auto kModes = std::to_array<Mode>({{"no confirms", Confirm::None},
+                                             {"transactions", Confirm::Transaction, 1},
+                                             {"single confirms", Confirm::Single},
+                                             {"batches of 100", Confirm::Batch, 100},
+                                             {"async confirms", Confirm::Async, 1000}});
+
+// One producer, one queue and one consumer, with the usual protections.
+Design pipeline(const Design& design, const Mode& mode, QueueType type) {
+  return {.broker = design.broker,
+          .queues = {{.name = "q", .type = type, .durable = true}},
+          .producers = {{.name = "p",
+                         .keys = {"q"},
+                         .persistent = true,
+                         .mandatory = true,
+                         .confirm = mode.confirm,
+                         .window = mode.window}},
+          .consumers = {{.name = "c", .queue = "q", .ack = AckMode::Manual, .prefetch = 100}},
+          .timing = design.timing};
+}
+
+CostPoint point_of(Design design, std::string_view mode, Allowance& allowance) {
+  CostPoint point{std::string(mode), design.queues.front().type};
+  for (const FaultRow& fault : kFaults) {
+    design.check = {.faults = {fault.value}, .max_faults = 1, .messages = 1};
+    if (allowance.check(design).verdict() != Verdict::Holds) point.unsafe.push_back(fault.value);
+  }
+  design.consumers.clear();
+  point.throughput = throughput_of(design).published;
+  return point;
+}
+
+}  // namespace
+
+Cost cost_of(const Design& design, const CheckOptions& options) {
+  Cost cost;
+  // These checks are tiny, and a point is worth nothing without them.
+  Allowance unhurried({.limits = {.threads = 1}});
+  for (const QueueType type : {QueueType::Classic, QueueType::Quorum}) {
+    for (const Mode& mode : kModes)
+      cost.points.push_back(point_of(pipeline(design, mode, type), mode.name, unhurried));
+  }
+  std::size_t actors = design.producers.size() + design.queues.size();
+  for (const Consumer& consumer : design.consumers) actors += consumer.instances;
+  if (actors > kMostActorsTimed) return cost;
+  Design exposed = design;
+  exposed.check = {};
+  cost.estimate = estimate(exposed, {.limits = options.limits});
+  return cost;
+}
+
+}  // namespace ackcheck

@@ -1,0 +1,197 @@
+// The tables whose cells lead to stories.
+#include <fmt/format.h>
+
+#include <ackcheck/model/effective.hpp>
+#include <ackcheck/traces/wording.hpp>
+#include <algorithm>
+#include <set>
+
+#include "sections.hpp"
+
+namespace ackcheck {
+namespace {
+
+using enum Span::Style;
+
+void add_line(Text& text, const Text& line) {
+  if (!text.empty()) text.push_back(kBreak);
+  text.insert(text.end(), line.begin(), line.end());
+}
+
+// The findings of each cause, in the order of the first of them.
+std::vector<std::vector<const Finding*>> by_cause(const std::vector<Finding>& findings) {
+  std::vector<std::vector<const Finding*>> groups;
+  std::map<std::pair<Cause, bool>, std::size_t> indexes;
+  for (const Finding& finding : findings) {
+    const auto [entry, is_new] = indexes.try_emplace(
+        {finding.trace.violation.cause, finding.accepted.has_value()}, groups.size());
+    if (is_new) groups.emplace_back();
+    groups[entry->second].push_back(&finding);
+  }
+  return groups;
+}
+
+Text cell_text(const SurveyCell& cell, bool is_asked, Stories& stories) {
+  Text text;
+  const auto groups = by_cause(cell.findings);
+  for (const auto& group : groups) {
+    std::string anchor;
+    for (const Finding* finding : group) anchor = stories.add(*finding, is_asked);
+    const bool is_accepted = group.front()->accepted.has_value();
+    add_line(text, {{fmt::format("{}{}{}", name_of(group.front()->trace.violation.cause),
+                                 group.size() > 1 ? fmt::format(" ×{}", group.size()) : "",
+                                 is_accepted ? " (accepted)" : ""),
+                     is_accepted ? Unsure : Bad, anchor}});
+  }
+  if (cell.verdict == Verdict::Inconclusive) add_line(text, {{"inconclusive", Unsure}});
+  if (!text.empty() || !cell.verdict) return text;
+  return {cell.verdict == Verdict::Holds ? Span{"holds", Good} : Span{"as with no fault", Bad}};
+}
+
+Text finding_text(const Finding& finding, const std::string& anchor) {
+  const CauseRow& cause = row_of(finding.trace.violation.cause);
+  return {{std::string(cause.title), Plain, anchor},
+          {fmt::format(" ({} with {})", name_of(cause.guarantee), faults_words(finding.faults)),
+           Muted}};
+}
+
+Text worth_text(const Worth& worth, Stories& stories) {
+  if (worth.prevents.empty()) {
+    return {worth.is_certain ? Span{"Buys nothing here", Unsure}
+                             : Span{"Nothing was found, but the checks were inconclusive", Muted}};
+  }
+  const Finding& first = worth.prevents.front();
+  Text text = finding_text(first, stories.add(first, false, "Without " + worth.removal.what));
+  const std::size_t more = by_cause(worth.prevents).size() - 1;
+  if (more > 0) text.push_back({", and " + counted(more, "other kind"), Muted});
+  if (!worth.is_asked)
+    text.insert(text.begin(), {"Nothing that the design asks about. Beyond that: ", Muted});
+  return text;
+}
+
+void write_fix(Page& page, const Fix& fix, std::size_t number, const PageOptions& options) {
+  page.heading(3, fmt::format("Fix {}: {}", number, counted(fix.changes.size(), "change")));
+  TableData changes{{"Change", "What to write"}};
+  for (const Change& change : fix.changes) {
+    Text lines;
+    for (const Edit& edit : change.edits) add_line(lines, {{edit_words(edit), Code}});
+    changes.rows.push_back({plain(capitalised(change.what)), lines});
+  }
+  write_long_table(page, changes);
+  std::vector<Fact> facts = facts_of(fix, options);
+  const Fact command = facts.back();
+  facts.pop_back();
+  std::vector<Text> items;
+  for (const Fact& fact : facts)
+    items.push_back({{fact.label + ":", Strong}, {" " + joined(fact.values, "; ")}});
+  page.list(items);
+  page.begin_fold(command.label);
+  page.code(command.values);
+  page.end_fold();
+}
+
+void write_differences(Page& page, const std::string& title,
+                       const std::vector<Difference>& differences, const std::string& design,
+                       Stories& stories) {
+  if (differences.empty()) return;
+  page.heading(3, title);
+  TableData table{{"Failure", "Where", "Counts"}};
+  for (const auto& [finding, is_asked] : differences) {
+    table.rows.push_back(
+        {finding_text(finding, stories.add(finding, false, "In " + design)),
+         plain(place_words(finding.trace.violation.place)),
+         is_asked ? plain("yes") : Text{{"no: neither design asks about it", Muted}}});
+  }
+  write_long_table(page, table);
+}
+
+}  // namespace
+
+void write_matrix(Page& page, const Survey& survey, Stories& stories) {
+  page.heading(2, "What breaks it", "faults");
+  page.paragraph(plain(
+      "Each row lets its faults strike at every possible moment. A red cell names a cause, and "
+      "leads to its "
+      "story. Only the rows and columns that the design asks about count towards the verdict."));
+  const GuaranteeSet asked = guarantees_of(survey.design);
+  TableData table{{"Fault"}};
+  for (const GuaranteeRow& row : kGuarantees) {
+    table.head.push_back(std::string(row.name) + (asked.contains(row.value) ? "" : " (not asked)"));
+  }
+  // What is asked comes first, and so do its stories.
+  for (const SurveyRow& row : survey.rows) {
+    for (const Guarantee guarantee : asked.values()) {
+      for (const Finding& finding : row.cells.at(static_cast<std::size_t>(guarantee)).findings) {
+        if (row.is_asked) stories.add(finding, true);
+      }
+    }
+  }
+  const auto add = [&](const SurveyRow& row, const std::string& label, std::string_view help) {
+    std::vector<Text> cells = {{{label, row.is_asked ? Strong : Plain}}};
+    if (!row.is_asked) cells.front().push_back({" (not asked)", Muted});
+    if (!help.empty() && !page.is_brief()) add_line(cells.front(), {{std::string(help), Muted}});
+    for (const GuaranteeRow& guarantee : kGuarantees) {
+      cells.push_back(cell_text(row.cells.at(static_cast<std::size_t>(guarantee.value)),
+                                row.is_asked && asked.contains(guarantee.value), stories));
+    }
+    table.rows.push_back(std::move(cells));
+  };
+  for (const bool is_asked : {true, false}) {
+    for (const SurveyRow& row : survey.rows) {
+      if (row.is_asked != is_asked) continue;
+      add(row, faults_words(row.faults),
+          row.faults.size() == 1 ? row_of(row.faults.front()).help : "");
+    }
+    const auto has_verdict = [](const SurveyCell& cell) { return cell.verdict.has_value(); };
+    if (survey.other_pairs.is_asked == is_asked &&
+        std::ranges::any_of(survey.other_pairs.cells, has_verdict)) {
+      add(survey.other_pairs, "any two together", "of the asked faults that are harmless alone");
+    }
+  }
+  page.table(table);
+  page.begin_fold("What the guarantees mean");
+  std::vector<Text> meanings;
+  for (const GuaranteeRow& row : kGuarantees)
+    meanings.push_back({{std::string(row.name), Strong}, {": " + std::string(row.promise) + "."}});
+  page.list(meanings);
+  page.end_fold();
+}
+
+void write_fixes(Page& page, const Review& review, const PageOptions& options, Stories& stories) {
+  page.heading(2, "Fixes", "fixes");
+  const FixReport& report = review.fixes;
+  if (review.survey.report.verdict() != Verdict::Violated) {
+    page.paragraph(plain("The design's own check found nothing to fix."));
+  } else {
+    page.paragraph(plain(search_words(report)));
+    if (report.fixes.empty() && !report.tried.empty())
+      page.paragraph({{"Tried: " + joined(report.tried, "; ") + ".", Muted}});
+  }
+  for (std::size_t i = 0; i < report.fixes.size(); ++i)
+    write_fix(page, report.fixes[i], i + 1, options);
+  if (review.protections.empty()) return;
+  page.heading(3, "What each protection buys");
+  page.paragraph(
+      plain("Each was switched off by itself, and the design checked again. Two that cover for "
+            "each other may both seem to buy nothing."));
+  TableData table{{"Protection", "What it prevents"}};
+  for (const Worth& worth : review.protections)
+    table.rows.push_back({plain(capitalised(worth.removal.what)), worth_text(worth, stories)});
+  write_long_table(page, table);
+  if (review.protections_skipped > 0) {
+    page.paragraph(
+        {{fmt::format("Not tried: {}.", counted(review.protections_skipped, "further protection")),
+          Muted}});
+  }
+}
+
+void write_comparison(Page& page, const Comparison& comparison, Stories& stories) {
+  page.heading(2, "Comparison", "comparison");
+  page.banner({summary_of(comparison)}, comparison.got_worse()  ? Bad
+                                        : comparison.is_certain ? Good
+                                                                : Unsure);
+  write_differences(page, "What got worse", comparison.worse, comparison.after, stories);
+  write_differences(page, "What got better", comparison.better, comparison.before, stories);
+}
+
+}  // namespace ackcheck

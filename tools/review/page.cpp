@@ -1,0 +1,186 @@
+// The order of a review's sections, its summary and its small print.
+#include <fmt/format.h>
+
+#include <ackcheck/model/effective.hpp>
+#include <ackcheck/properties/allowance.hpp>
+#include <ackcheck/traces/wording.hpp>
+#include <algorithm>
+
+#include "sections.hpp"
+
+namespace ackcheck {
+namespace {
+
+using enum Span::Style;
+
+constexpr std::size_t kMostRows = 25;
+constexpr std::size_t kMostChangesNamed = 3;
+
+std::string lower_first(std::string_view title) {
+  return static_cast<char>(std::tolower(title.front())) + std::string(title.substr(1));
+}
+
+std::string verdict_sentence(const Survey& survey) {
+  const Report& report = survey.report;
+  const Check& check = survey.design.check;
+  std::vector<std::string> parts;
+  for (const GuaranteeReport& one : report.guarantees) {
+    if (one.verdict == report.verdict()) parts.emplace_back(name_of(one.guarantee));
+  }
+  if (report.verdict() == Verdict::Violated) {
+    parts.clear();
+    for (const GuaranteeReport& one : report.guarantees) {
+      const auto ways = static_cast<std::size_t>(
+          std::ranges::count_if(one.findings, std::not_fn(&Finding::accepted)));
+      if (ways > 0)
+        parts.push_back(
+            fmt::format("{} to {}", counted(ways, "way"), row_of(one.guarantee).ways_to));
+    }
+    return fmt::format("This design breaks its guarantees: the check found {}.", listed(parts));
+  }
+  if (report.verdict() == Verdict::Inconclusive) {
+    const auto open =
+        std::ranges::find(report.guarantees, Verdict::Inconclusive, &GuaranteeReport::verdict);
+    return fmt::format("No violation was found, but the answer on {} is inconclusive: {}.",
+                       listed(parts), joined(open->gaps, "; "));
+  }
+  const bool has_accepted = std::ranges::any_of(
+      report.guarantees, [](const GuaranteeReport& one) { return !one.findings.empty(); });
+  return fmt::format("This design keeps {}{} in every run with {}.", listed(parts),
+                     has_accepted ? ", apart from accepted findings," : "",
+                     bounds_words(check, check.max_faults));
+}
+
+std::vector<std::string> violated_sentences(const Review& review) {
+  const std::vector<const Finding*> findings = open_findings(review.survey.report);
+  const Finding& likeliest = **std::ranges::min_element(
+      findings, {}, [](const Finding* finding) { return finding->faults.size(); });
+  const std::string cause =
+      fmt::format("The simplest takes {}: at {}, {}.",
+                  likeliest.faults.empty() ? "no fault at all"
+                                           : "one " + listed(names_of(likeliest.faults), "and one"),
+                  place_words(likeliest.trace.violation.place),
+                  lower_first(row_of(likeliest.trace.violation.cause).title));
+  if (review.fixes.fixes.empty()) return {cause, "No fix was found."};
+  const Fix& best = review.fixes.fixes.front();
+  std::vector<std::string> changes;
+  for (const Change& change : best.changes) changes.push_back(change.what);
+  std::vector<Guarantee> broken;
+  for (const Effect& effect : best.effects) {
+    if (effect.breaks()) broken.push_back(effect.guarantee);
+  }
+  return {cause,
+          fmt::format("The best fix takes {}{}{}.", counted(changes.size(), "change"),
+                      broken.empty() ? "" : " and gives up " + listed(names_of(broken)),
+                      changes.size() > kMostChangesNamed ? "" : ": " + joined(changes, "; "))};
+}
+
+std::vector<std::string> passed_sentences(const Survey& survey) {
+  const GuaranteeSet asked = guarantees_of(survey.design);
+  std::vector<Fault> harmful;
+  GuaranteeSet broken;
+  bool is_certain = true;
+  for (const SurveyRow& row : survey.rows) {
+    for (const GuaranteeRow& guarantee : kGuarantees) {
+      const auto verdict = row.cells.at(static_cast<std::size_t>(guarantee.value)).verdict;
+      is_certain &= verdict != Verdict::Inconclusive;
+      if (verdict != Verdict::Violated) continue;
+      if (row.is_asked) broken.insert(guarantee.value);
+      if (asked.contains(guarantee.value) && row.faults.size() == 1 &&
+          std::ranges::count(harmful, row.faults.front()) == 0) {
+        harmful.push_back(row.faults.front());
+      }
+    }
+  }
+  const std::string_view none = is_certain ? "" : "As far as the checks got, ";
+  return {harmful.empty()
+              ? capitalised(fmt::format("{}no single fault, of all twelve, changes that.", none))
+              : fmt::format("That leaves out {}, which would break it.", listed(names_of(harmful))),
+          broken.empty()
+              ? capitalised(fmt::format(
+                    "{}no other guarantee is broken by the faults that it asks about.", none))
+              : fmt::format("It does not ask for {}, and does not have {}.",
+                            listed(names_of(broken.values()), "or"),
+                            broken.values().size() == 1 ? "it" : "them")};
+}
+
+void write_scope(Page& page, const Survey& survey, const PageOptions& options) {
+  page.heading(2, "Scope", "scope");
+  std::vector<Fact> facts;
+  for (const GuaranteeReport& one : survey.report.guarantees) {
+    Fact& fact = facts.emplace_back(
+        Fact{std::string(name_of(one.guarantee)), {capitalised(verdict_words(one))}});
+    for (const Fact& detail : scope_of(survey.design, one))
+      fact.values.push_back(detail.label + ": " + joined(detail.values, "; "));
+  }
+  facts.push_back({"Bounds", {bounds_words(survey.design.check, survey.design.check.max_faults)}});
+  std::ranges::move(scope_of(survey.design, survey.report), std::back_inserter(facts));
+  TableData table;
+  for (const Fact& fact : facts) {
+    Text values;
+    for (const std::string& value : fact.values) values.insert(values.end(), {{value}, kBreak});
+    values.pop_back();
+    table.rows.push_back({plain(fact.label), values});
+  }
+  page.table(table);
+  if (!survey.report.warnings.empty()) {
+    page.heading(3, "Warnings");
+    TableData warnings{{"Where", "What"}};
+    for (const Warning& warning : survey.report.warnings)
+      warnings.rows.push_back({plain(location_words(warning.at)), plain(warning.text)});
+    write_long_table(page, warnings);
+  }
+  if (options.commands.empty()) return;
+  page.heading(3, "To reproduce this review");
+  page.code(options.commands);
+}
+
+}  // namespace
+
+void write_long_table(Page& page, const TableData& table) {
+  if (table.rows.size() <= kMostRows) return page.table(table);
+  const auto middle = table.rows.begin() + kMostRows - 10;
+  page.table({table.head, {table.rows.begin(), middle}});
+  const std::string rest = counted(static_cast<std::size_t>(table.rows.end() - middle), "more row");
+  if (page.is_brief()) return page.paragraph(plain("The HTML review has " + rest + "."));
+  page.begin_fold(rest);
+  page.table({table.head, {middle, table.rows.end()}});
+  page.end_fold();
+}
+
+std::vector<std::string> summary_of(const Review& review) {
+  const bool is_violated = review.survey.report.verdict() == Verdict::Violated;
+  std::vector<std::string> sentences =
+      is_violated ? violated_sentences(review) : passed_sentences(review.survey);
+  sentences.insert(sentences.begin(), verdict_sentence(review.survey));
+  return sentences;
+}
+
+std::string summary_of(const Comparison& comparison) {
+  const auto count = [](const std::vector<Difference>& differences) {
+    const auto asked =
+        static_cast<std::size_t>(std::ranges::count_if(differences, &Difference::is_asked));
+    return asked == 0 ? "nothing" : counted(asked, "finding");
+  };
+  return fmt::format("From {} to {}, {} got worse and {} got better{}.", comparison.before,
+                     comparison.after, count(comparison.worse), count(comparison.better),
+                     comparison.is_certain ? "" : ", as far as the checks got");
+}
+
+void write_review(Page& page, const Review& review, const PageOptions& options) {
+  const Verdict verdict = review.survey.report.verdict();
+  Stories stories(page.is_brief());
+  page.heading(1, "Design review: " + options.name);
+  page.banner(summary_of(review), verdict == Verdict::Holds      ? Good
+                                  : verdict == Verdict::Violated ? Bad
+                                                                 : Unsure);
+  if (review.comparison) write_comparison(page, *review.comparison, stories);
+  write_topology(page, review.survey);
+  write_matrix(page, review.survey, stories);
+  write_fixes(page, review, options, stories);
+  write_cost(page, review.survey.design, review.cost);
+  write_scope(page, review.survey, options);
+  stories.write(page, options);
+}
+
+}  // namespace ackcheck

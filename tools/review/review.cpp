@@ -1,0 +1,137 @@
+#include <ackcheck/model/effective.hpp>
+#include <ackcheck/model/formats/design_file.hpp>
+#include <algorithm>
+#include <set>
+
+#include "survey.hpp"
+
+namespace ackcheck {
+namespace {
+
+// Each costs several checks, and a longer table would not be read.
+constexpr std::size_t kMostProtections = 60;
+
+using Violations = std::set<Violation>;
+
+Violations violations_of(const Report& report) {
+  Violations violations;
+  for (const Finding* finding : open_findings(report)) violations.insert(finding->trace.violation);
+  return violations;
+}
+
+bool is_complete(const Report& report) {
+  return std::ranges::all_of(report.guarantees,
+                             [](const GuaranteeReport& one) { return one.gaps.empty(); });
+}
+
+// Every guarantee under any one fault.
+Design widened(const Design& design) {
+  Design wide = asking_for(design, GuaranteeSet::all());
+  wide.check.faults = Faults::all();
+  wide.check.max_faults = 1;
+  std::erase_if(wide.check.accept, [](const Acceptance& risk) { return risk.fault; });
+  return wide;
+}
+
+// Notes what `design` gains in findings without the protection.
+void weigh(Worth& worth, const Design& design, const Report& with, Allowance& allowance,
+           double part) {
+  const Report without =
+      allowance.check(with_overrides(design, overrides_of({worth.removal})), part);
+  const Violations known = violations_of(with);
+  for (const Finding* finding : open_findings(without)) {
+    if (!known.contains(finding->trace.violation)) worth.prevents.push_back(*finding);
+  }
+  worth.is_certain &= is_complete(with) && is_complete(without);
+}
+
+void add_protections(Review& review, Allowance allowance) {
+  const Design& design = review.survey.design;
+  for (Change& removal : protections_of(design)) {
+    if (review.protections.size() == kMostProtections) {
+      ++review.protections_skipped;
+    } else {
+      review.protections.push_back({std::move(removal)});
+    }
+  }
+  std::vector<Worth*> idle;
+  auto checks_left = static_cast<double>(review.protections.size());
+  for (Worth& worth : review.protections) {
+    weigh(worth, design, review.survey.report, allowance, 0.7 / checks_left--);
+    worth.is_asked = !worth.prevents.empty();
+    if (!worth.is_asked) idle.push_back(&worth);
+  }
+  if (idle.empty()) return;
+  const Design wide = widened(design);
+  checks_left = static_cast<double>(idle.size() + 1);
+  const Report with = allowance.check(wide, 1 / checks_left--);
+  for (Worth* worth : idle) weigh(*worth, wide, with, allowance, 1 / checks_left--);
+}
+
+// A finding that the other survey has under other faults is still a difference.
+std::vector<Difference> only_in(const Survey& survey, const Survey& other) {
+  std::vector<Difference> differences;
+  std::set<std::pair<Violation, bool>> told;
+  const auto add = [&](const Finding& finding, bool is_asked) {
+    const bool is_told = told.contains({finding.trace.violation, true});
+    if (!is_told && told.emplace(finding.trace.violation, is_asked).second)
+      differences.push_back({finding, is_asked});
+  };
+  const Violations known = violations_of(other.report);
+  for (const Finding* finding : open_findings(survey.report)) {
+    if (!known.contains(finding->trace.violation)) add(*finding, true);
+  }
+  const GuaranteeSet asked = guarantees_of(survey.design);
+  for (std::size_t row = 0; row <= kFaults.size(); ++row) {
+    for (const GuaranteeRow& guarantee : kGuarantees) {
+      const auto column = static_cast<std::size_t>(guarantee.value);
+      const SurveyCell& theirs = other.rows[row].cells.at(column);
+      if (theirs.verdict == Verdict::Inconclusive) continue;
+      Violations there;
+      for (const SurveyCell* cell : {&theirs, &other.rows.front().cells.at(column)}) {
+        for (const Finding& finding : cell->findings) there.insert(finding.trace.violation);
+      }
+      for (const Finding& finding : survey.rows[row].cells.at(column).findings) {
+        if (finding.accepted || there.contains(finding.trace.violation)) continue;
+        add(finding, survey.rows[row].is_asked && asked.contains(guarantee.value));
+      }
+    }
+  }
+  std::ranges::stable_partition(differences, &Difference::is_asked);
+  return differences;
+}
+
+Survey whole_survey(const Design& design, Allowance allowance) {
+  Survey survey = start_survey(design, allowance);
+  extend_survey(survey, guarantees_of(design), allowance.share(0.7));
+  extend_survey(survey, others_than(guarantees_of(design)), allowance.share());
+  return survey;
+}
+
+}  // namespace
+
+bool Comparison::got_worse() const { return std::ranges::any_of(worse, &Difference::is_asked); }
+
+Review review(const Design& design, const CheckOptions& options) {
+  Allowance allowance(options);
+  Review review{start_survey(design, allowance)};
+  extend_survey(review.survey, guarantees_of(design), allowance.share(0.3));
+  if (review.survey.report.verdict() == Verdict::Violated)
+    review.fixes = fix(design, allowance.share(0.5));
+  review.cost = cost_of(design, allowance.share(0.2));
+  add_protections(review, Allowance(allowance.share(0.5)));
+  extend_survey(review.survey, others_than(guarantees_of(design)), allowance.share());
+  return review;
+}
+
+Comparison compare(Design before, Design after, const CheckOptions& options) {
+  ask_as_much(before, after);
+  ask_as_much(after, before);
+  const Allowance allowance(options);
+  const Survey old = whole_survey(before, Allowance(allowance.share(0.5)));
+  const Survey fresh = whole_survey(after, Allowance(allowance.share()));
+  return {"before", "after", only_in(fresh, old), only_in(old, fresh),
+          is_complete(old.report) && is_complete(fresh.report)};
+}
+
+}  // namespace ackcheck

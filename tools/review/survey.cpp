@@ -1,0 +1,104 @@
+// Faults against guarantees.
+#include "survey.hpp"
+
+#include <ackcheck/model/effective.hpp>
+#include <algorithm>
+#include <span>
+
+namespace ackcheck {
+namespace {
+
+// A guarantee that the design asks for keeps its list of queues.
+Design narrowed(const Design& design, Guarantee guarantee, Faults faults, unsigned max_faults) {
+  Design narrow = asking_for(design, {guarantee});
+  if (guarantees_of(design).contains(guarantee)) {
+    if (!design.check.guarantees.contains(guarantee)) narrow.check.guarantees = {};
+    for (std::size_t i = 0; i < design.queues.size(); ++i) {
+      const auto& own = design.queues[i].guarantees;
+      if (own)
+        narrow.queues[i].guarantees =
+            own->contains(guarantee) ? GuaranteeSet{guarantee} : GuaranteeSet{};
+    }
+  }
+  narrow.check.faults = faults;
+  narrow.check.max_faults = max_faults;
+  std::erase_if(narrow.check.accept, [](const Acceptance& risk) { return risk.fault; });
+  return narrow;
+}
+
+bool has(const std::vector<Finding>& findings, const Finding& finding) {
+  return std::ranges::count(findings, finding.trace.violation,
+                            [](const Finding& known) { return known.trace.violation; }) > 0;
+}
+
+// Files each finding that takes several faults under those faults.
+void add_joint_findings(Survey& survey, const GuaranteeReport& report) {
+  for (const Finding& finding : report.findings) {
+    if (finding.faults.size() < 2) continue;
+    std::vector<Fault> faults = finding.faults;
+    std::ranges::sort(faults);
+    auto row = std::ranges::find(survey.rows, faults, &SurveyRow::faults);
+    if (row == survey.rows.end()) {
+      row = survey.rows.insert(row, {faults, faults.size() <= survey.design.check.max_faults});
+    }
+    SurveyCell& cell = row->cells.at(static_cast<std::size_t>(report.guarantee));
+    if (!has(cell.findings, finding)) cell.findings.push_back(finding);
+    if (cell.verdict != Verdict::Violated)
+      cell.verdict = finding.accepted ? Verdict::Holds : Verdict::Violated;
+  }
+}
+
+void fill_column(Survey& survey, Guarantee guarantee, Allowance allowance) {
+  const auto column = static_cast<std::size_t>(guarantee);
+  const auto check_with = [&](Faults faults, unsigned most, double part) {
+    return allowance.check(narrowed(survey.design, guarantee, faults, most), part).guarantees.at(0);
+  };
+  Faults harmless;
+  for (SurveyRow& row : std::span(survey.rows).first(1 + kFaults.size())) {
+    GuaranteeReport report = check_with(row.faults.empty() ? Faults{} : Faults{row.faults.front()},
+                                        row.faults.size(), 0.25);
+    std::erase_if(report.findings, [&](const Finding& finding) {
+      return finding.faults.size() < row.faults.size();
+    });
+    row.cells.at(column) = {report.verdict, std::move(report.findings)};
+    const bool is_tried =
+        !row.faults.empty() && faults_of(survey.design.check).contains(row.faults.front());
+    if (is_tried && report.verdict != Verdict::Violated) harmless.insert(row.faults.front());
+  }
+  if (harmless.empty()) return;
+  const GuaranteeReport pairs = check_with(harmless, 2, 1);
+  add_joint_findings(survey, pairs);
+  // Where some pair is harmful, the search has not shown which others are.
+  if (pairs.verdict != Verdict::Violated)
+    survey.other_pairs.cells.at(column).verdict = pairs.verdict;
+}
+
+}  // namespace
+
+GuaranteeSet others_than(GuaranteeSet guarantees) {
+  GuaranteeSet others = GuaranteeSet::all();
+  for (const Guarantee guarantee : guarantees.values()) others.erase(guarantee);
+  return others;
+}
+
+Survey start_survey(const Design& design, Allowance& allowance) {
+  Survey survey{
+      design, allowance.check(design, 0.5), {{}}, {.is_asked = design.check.max_faults >= 2}};
+  for (const FaultRow& fault : kFaults) {
+    survey.rows.push_back(
+        {{fault.value},
+         faults_of(design.check).contains(fault.value) && design.check.max_faults > 0});
+  }
+  for (const GuaranteeReport& report : survey.report.guarantees) add_joint_findings(survey, report);
+  return survey;
+}
+
+void extend_survey(Survey& survey, GuaranteeSet guarantees, const CheckOptions& options) {
+  const Allowance allowance(options);
+  auto columns_left = static_cast<double>(guarantees.values().size());
+  for (const Guarantee guarantee : guarantees.values()) {
+    fill_column(survey, guarantee, Allowance(allowance.share(1 / columns_left--)));
+  }
+}
+
+}  // namespace ackcheck
