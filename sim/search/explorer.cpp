@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "seen.hpp"
+
 namespace ackcheck {
 
 Explorer::Explorer(const Plan& plan, const Capacities& capacities, const Tree& tree,
@@ -10,6 +12,7 @@ Explorer::Explorer(const Plan& plan, const Capacities& capacities, const Tree& t
     : plan_(plan),
       tree_(tree),
       reductions_(reductions),
+      maps_graph_(plan.needs_way_out()),
       world_(make_packed_world(plan, capacities)),
       state_(world_->state()),
       ancestors_{{0, 0}} {
@@ -35,74 +38,99 @@ PackedWorld& Explorer::visit(Index state, Index depth) {
   std::memcpy(state_.data(), saved(known), state_.size());
   Index faults = ancestors_[known].faults;
   while (known++ < depth) {
-    follow(tree_[ancestors_[known].state], faults, nullptr);
+    const Link& link = tree_[ancestors_[known].state];
+    follow(link, faults += link.action().is_fault() ? 1 : 0, nullptr);
     ancestors_[known].faults = faults;
     std::memcpy(saved(known), state_.data(), state_.size());
   }
-  changed_ = false;
   return *world_;
 }
 
-void Explorer::expand(Chunk& chunk) {
-  const bool maps_graph = plan_.needs_way_out() && !chunk.by_faults;
-  for (Index state = chunk.states.begin; state < chunk.states.end; ++state) {
-    visit(state, chunk.states.depth);
-    if (maps_graph && world_->at_goal()) chunk.exits.push_back(state);
+void Explorer::work_out_states(Chunk& chunk, const Parents& parents) {
+  const Level& level = chunk.states;
+  chunk.bytes.resize((level.end - level.begin) * state_.size());
+  std::byte* to = chunk.bytes.data();
+  std::uint64_t parent = chunk.first_parent.value_or(0);
+  for (Index state = level.begin; state < level.end; ++state, to += state_.size()) {
+    if (chunk.first_parent) {
+      const Link& link = tree_[state];
+      parent += state > level.begin && link.parent != tree_[state - 1].parent ? 1 : 0;
+      std::memcpy(state_.data(), parents[parent], state_.size());
+      follow(link, level.faults, nullptr);
+    } else {
+      visit(state, level.depth);
+    }
+    std::memcpy(to, state_.data(), state_.size());
+  }
+}
+
+void Explorer::expand(Chunk& chunk, const Parents& parents) {
+  chunk.clear_results();
+  work_out_states(chunk, parents);
+  const std::byte* bytes = chunk.bytes.data();
+  for (Index state = chunk.states.begin; state < chunk.states.end;
+       ++state, bytes += state_.size()) {
+    std::memcpy(state_.data(), bytes, state_.size());
+    if (maps_graph_ && !chunk.by_faults && world_->at_goal()) chunk.exits.push_back(state);
     for (const Action action :
          chunk.by_faults ? world_->fault_actions() : world_->ordinary_actions()) {
-      expand_by(action, state, chunk);
+      expand_by(action, state, bytes, chunk);
     }
   }
 }
 
-void Explorer::expand_by(Action action, Index state, Chunk& chunk) {
-  const bool is_way_out = plan_.needs_way_out() && !chunk.by_faults && !action.is_timeout();
+inline void Explorer::expand_by(Action action, Index state, const std::byte* bytes, Chunk& chunk) {
   do {
     const std::uint64_t next = take(action, state, chunk);
-    if (!is_way_out) continue;
+    std::memcpy(state_.data(), bytes, state_.size());
+    if (!maps_graph_ || chunk.by_faults || action.is_timeout()) continue;
     if (next == 0) {
       chunk.exits.push_back(state);
     } else {
       chunk.edges.push_back({state, next});
     }
-  } while (!chunk.too_many_choices && choices_.next());
-  if (chunk.too_many_choices) choices_ = {};
+  } while (choices_.next());
 }
 
-std::uint64_t Explorer::take(Action action, Index state, Chunk& chunk) {
-  if (changed_) std::memcpy(state_.data(), saved(chunk.states.depth), state_.size());
-  changed_ = true;
+inline std::uint64_t Explorer::take(Action action, Index state, Chunk& chunk) {
   ++chunk.transitions;
   breaches_.clear();
   try {
     note_breaches(world_->apply(action, choices_));
-    reduce(chunk.states.faults + (chunk.by_faults ? 1 : 0), nullptr);
+    if (reductions_) reduce(chunk.states.faults + (chunk.by_faults ? 1 : 0), nullptr);
   } catch (const ContainerFull& full) {
     chunk.overflows.push_back(full);
     return 0;
   }
   const std::uint64_t code = choices_.code();
-  if (code >= Link::kMostCodes) {
+  if (code >= Link::kMostCodes) [[unlikely]] {
     chunk.too_many_choices = true;
+    choices_ = {};
     return 0;
   }
   const Link link(state, action, code);
+  if (!breaches_.empty()) report_breaches(link, chunk);
+  if (reductions_ && world_->is_decided()) return 0;
+
+  const std::uint64_t next = fingerprint();
+  Candidate& candidate =
+      chunk.shares[table_for(next, chunk.shares.size())].candidates.emplace_back();
+  candidate.fingerprint = next;
+  candidate.position = chunk.links.size();
+  chunk.links.push_back(link);
+  return next;
+}
+
+void Explorer::report_breaches(const Link& link, Chunk& chunk) {
   for (const Breach& breach : breaches_) {
     const auto is_like = [&](const Breach& other) { return other.is_like(breach); };
     if (std::ranges::any_of(reported_, is_like)) continue;
     reported_.push_back(breach);
     chunk.breaches.emplace_back(breach, link);
   }
-  if (reductions_ && world_->is_decided()) return 0;
-
-  const std::uint64_t next = fingerprint();
-  chunk.shares[table_for(next, chunk.shares.size())].candidates.push_back(
-      {next, static_cast<Index>(chunk.links.size())});
-  chunk.links.push_back(link);
-  return next;
 }
 
-void Explorer::follow(const Link& link, Index& faults, Steps* steps) {
+void Explorer::follow(const Link& link, Index faults, Steps* steps) {
   const Action action = link.action();
   CodedChooser coded(link.code);
   if (steps == nullptr) {
@@ -111,8 +139,7 @@ void Explorer::follow(const Link& link, Index& faults, Steps* steps) {
     NotingChooser noting(coded, steps->emplace_back(Step{action}).answers);
     world_->apply(action, noting);
   }
-  faults += action.is_fault() ? 1 : 0;
-  reduce(faults, steps);
+  if (reductions_) reduce(faults, steps);
 }
 
 void Explorer::reduce(Index faults, Steps* steps) {
@@ -144,7 +171,7 @@ Steps Explorer::steps_to(Index state, std::optional<Link> last) {
   Index faults = 0;
   world_->reset();
   reduce(0, &steps);
-  for (const Link& link : links) follow(link, faults, &steps);
+  for (const Link& link : links) follow(link, faults += link.action().is_fault() ? 1 : 0, &steps);
   return steps;
 }
 

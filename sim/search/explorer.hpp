@@ -4,48 +4,17 @@
 #include <ackcheck/model/packed_world.hpp>
 #include <ackcheck/sim/search.hpp>
 
-#include "tree.hpp"
+#include "chunk.hpp"
+#include "parents.hpp"
 
 namespace ackcheck {
-
-// Some states of one level, and what comes of expanding them.
-struct alignas(64) Chunk {
-  struct Candidate {
-    std::uint64_t fingerprint;
-    Index position;  // In `links`.
-  };
-  struct Edge {
-    Index from;
-    std::uint64_t to;
-  };
-  struct alignas(64) Share {
-    std::vector<Candidate> candidates;
-  };
-
-  Level states;
-  bool by_faults = false;  // Expand by the fault actions, not by the ordinary ones.
-
-  std::vector<Link> links;
-  std::vector<Share> shares;  // By the table that they belong in.
-  std::vector<std::pair<Breach, Link>> breaches;
-  std::vector<ContainerFull> overflows;
-  bool too_many_choices = false;
-  std::uint64_t transitions = 0;
-  // Only if the guarantee needs a way out.
-  std::vector<Edge> edges;
-  Indexes exits;
-};
-
-inline std::size_t table_for(std::uint64_t fingerprint, std::size_t tables) {
-  return (fingerprint & 0xffff'ffff) * tables >> 32;
-}
 
 class alignas(64) Explorer {
  public:
   Explorer(const Plan& plan, const Capacities& capacities, const Tree& tree, bool reductions);
 
   std::uint64_t first_fingerprint();
-  void expand(Chunk& chunk);
+  void expand(Chunk& chunk, const Parents& parents);
   // Puts the world in this state.
   PackedWorld& visit(Index state, Index depth);
   // The steps to a state, and then along one more link if given.
@@ -58,10 +27,13 @@ class alignas(64) Explorer {
     Index faults = 0;
   };
 
-  void expand_by(Action action, Index state, Chunk& chunk);
+  void work_out_states(Chunk& chunk, const Parents& parents);
+  void expand_by(Action action, Index state, const std::byte* bytes, Chunk& chunk);
   // Returns the fingerprint, or 0 if the state needs no further look.
   std::uint64_t take(Action action, Index state, Chunk& chunk);
-  void follow(const Link& link, Index& faults, Steps* steps);
+  void report_breaches(const Link& link, Chunk& chunk);
+  // `faults` counts the link's own.
+  void follow(const Link& link, Index faults, Steps* steps);
   void reduce(Index faults, Steps* steps);
   void note_breaches(std::span<const Breach> breaches);
   std::uint64_t fingerprint();
@@ -70,12 +42,12 @@ class alignas(64) Explorer {
   const Plan& plan_;
   const Tree& tree_;
   const bool reductions_;
+  const bool maps_graph_;
   std::unique_ptr<PackedWorld> world_;
   std::span<std::byte> state_;
   // The way to the state last visited, by depth. Neighbours in a level share most of it.
   std::vector<Ancestor> ancestors_;
   std::vector<std::byte> saved_;
-  bool changed_ = true;  // The world has moved on from the state visited.
   EveryChoice choices_;
   std::vector<Breach> breaches_;  // Of the step at hand.
   std::vector<Breach> reported_;

@@ -5,24 +5,38 @@
 #include <utility>
 
 namespace ackcheck {
+namespace {
 
-void FingerprintSet::Unmap::operator()(std::uint64_t* slots) const { munmap(slots, bytes); }
+constexpr std::size_t kBytesFreedAtOnce = std::size_t{4} << 20;
+
+}  // namespace
+
+void FingerprintSet::Unmap::operator()(Line* lines) const { munmap(lines, bytes); }
 
 // Look-ups go anywhere in the table, so huge pages save most of their misses in the TLB.
-FingerprintSet::Slots FingerprintSet::allocate(std::size_t count) {
-  const std::size_t bytes = count * sizeof(std::uint64_t);
+FingerprintSet::Lines FingerprintSet::allocate(std::size_t count) {
+  const std::size_t bytes = count * sizeof(Line);
   void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) throw std::bad_alloc();
   madvise(memory, bytes, MADV_HUGEPAGE);
-  return {static_cast<std::uint64_t*>(memory), {bytes}};
+  return {static_cast<Line*>(memory), {bytes}};
 }
 
+// The old table is given back as it is read, so that the two are never held in full together.
 void FingerprintSet::grow() {
-  const std::size_t count = capacity();
-  const Slots old = std::exchange(slots_, allocate(count * 2));
+  constexpr std::size_t kLinesFreedAtOnce = kBytesFreedAtOnce / sizeof(Line);
+  const std::size_t count = line_count();
+  const Lines old = std::exchange(lines_, allocate(count * 2));
   --shift_;
-  for (const std::uint64_t fingerprint : std::span(old.get(), count)) {
-    if (fingerprint != 0) slots_.get()[slot_of(fingerprint)] = fingerprint;
+  size_ = 0;
+  for (std::size_t at = 0; at < count; ++at) {
+    for (const std::uint64_t fingerprint : old.get()[at]) {
+      if (fingerprint == 0) break;
+      insert(fingerprint);
+    }
+    if ((at + 1) % kLinesFreedAtOnce == 0) {
+      madvise(old.get() + at + 1 - kLinesFreedAtOnce, kBytesFreedAtOnce, MADV_DONTNEED);
+    }
   }
 }
 

@@ -8,9 +8,8 @@
 #include <deque>
 
 #include "../crew.hpp"
-#include "../graph.hpp"
 #include "explorer.hpp"
-#include "fingerprints.hpp"
+#include "round_graph.hpp"
 
 namespace ackcheck {
 namespace {
@@ -18,7 +17,6 @@ namespace {
 constexpr Index kChunkStates = 256;
 constexpr std::size_t kChunksPerThread = 32;
 constexpr std::size_t kFewestChunksToShare = 4;
-constexpr std::size_t kPrefetchAhead = 16;
 
 // Thrown to end a search early.
 struct Stop {
@@ -50,14 +48,15 @@ class Search {
 
   void run() {
     const std::uint64_t first = explorer(0).first_fingerprint();
-    tables_[table_for(first, tables_.size())].set.insert(first);
+    merged_ = {{first, 0}};
+    tables_[table_for(first, tables_.size())].keep_new(merged_);
     add_state({}, first);
     std::vector<Level> round = {{0, 1, 0, 0}};
     std::vector<Level> previous;
     for (Index faults = 0;; ++faults) {
       const Index round_begin = round.front().begin;
       explore_round(round, previous);
-      if (plan_.needs_way_out()) find_traps(round, round_begin);
+      if (plan_.needs_way_out()) find_traps(round);
       const bool fixed_point = round_begin == tree_.size();
       if (result_.gaps.empty()) result_.faults_covered = fixed_point ? plan_.max_faults : faults;
       if (fixed_point || faults == plan_.max_faults) return;
@@ -66,10 +65,6 @@ class Search {
   }
 
  private:
-  struct alignas(64) Table {
-    FingerprintSet set;
-  };
-
   Explorer& explorer(unsigned member) {
     if (!explorers_[member]) {
       explorers_[member] =
@@ -82,11 +77,11 @@ class Search {
   void explore_round(std::vector<Level>& round, const std::vector<Level>& previous) {
     for (Index depth = 0; round[depth].begin < round[depth].end || depth < previous.size();
          ++depth) {
-      const Index begin = tree_.size();
+      level_begin_ = tree_.size();
       add_chunks(round[depth], false);
       if (depth < previous.size()) add_chunks(previous[depth], true);
       run_batch();
-      round.push_back({begin, tree_.size(), depth + 1, round[depth].faults});
+      round.push_back({level_begin_, tree_.size(), depth + 1, round[depth].faults});
     }
   }
 
@@ -97,6 +92,10 @@ class Search {
       Chunk& chunk = chunks_[batch_size_++];
       chunk.states = {begin, std::min(level.end, begin + kChunkStates), level.depth, level.faults};
       chunk.by_faults = by_faults;
+      chunk.first_parent.reset();
+      if (by_faults || begin == 0) continue;
+      chunk.first_parent = first_parents_.front();
+      first_parents_.pop_front();
     }
   }
 
@@ -108,37 +107,24 @@ class Search {
       throw Stop{fmt::format("it has more than {} states", options_.most_states)};
     }
     if (batch.size() < kFewestChunksToShare || tables_.size() == 1) {
-      for (Chunk& chunk : batch) explorer(0).expand(chunk);
+      for (Chunk& chunk : batch) explorer(0).expand(chunk, parents_);
       for (unsigned table = 0; table < tables_.size(); ++table) keep_new(batch, table);
     } else {
       std::atomic<std::size_t> next = 0;
       crew_.run([&](unsigned member) {
         for (std::size_t at = next++; at < batch.size(); at = next++)
-          explorer(member).expand(batch[at]);
+          explorer(member).expand(batch[at], parents_);
       });
       crew_.run([&](unsigned member) { keep_new(batch, member); });
     }
+    parents_.drop_before(first_parents_.empty() ? parents_.end() : first_parents_.front());
     const Index before = tree_.size();
     for (Chunk& chunk : batch) collect(chunk);
     budget_.report(tree_.size() - before, batch.front().states.faults);
   }
 
-  // Leaves among a table's candidates only those that it did not have.
   void keep_new(std::span<Chunk> batch, unsigned table) {
-    FingerprintSet& set = tables_[table].set;
-    for (Chunk& chunk : batch) {
-      std::vector<Chunk::Candidate>& candidates = chunk.shares[table].candidates;
-      const std::size_t count = candidates.size();
-      set.reserve_more(count);
-      std::size_t kept = 0;
-      for (std::size_t at = 0; at < count + kPrefetchAhead; ++at) {
-        if (at < count) set.prefetch(candidates[at].fingerprint);
-        if (at < kPrefetchAhead) continue;
-        candidates[kept] = candidates[at - kPrefetchAhead];
-        kept += set.insert(candidates[kept].fingerprint) ? 1 : 0;
-      }
-      candidates.resize(kept);
-    }
+    for (Chunk& chunk : batch) tables_[table].keep_new(chunk.shares[table].candidates);
   }
 
   void collect(Chunk& chunk) {
@@ -151,28 +137,28 @@ class Search {
       throw Stop{fmt::format("one step can go more than {} ways", Link::kMostCodes)};
     }
     merged_.clear();
-    for (Chunk::Share& share : chunk.shares) {
+    for (const Chunk::Share& share : chunk.shares) {
       std::swap(merged_, partly_merged_);
       merged_.resize(partly_merged_.size() + share.candidates.size());
       std::ranges::merge(partly_merged_, share.candidates, merged_.begin(), {},
-                         &Chunk::Candidate::position, &Chunk::Candidate::position);
-      share.candidates.clear();
+                         &Candidate::position, &Candidate::position);
     }
-    for (const auto& [fingerprint, position] : merged_)
-      add_state(chunk.links[position], fingerprint);
-    edges_.insert(edges_.end(), chunk.edges.begin(), chunk.edges.end());
-    exits_.insert(exits_.end(), chunk.exits.begin(), chunk.exits.end());
-    result_.transitions += std::exchange(chunk.transitions, 0);
-    chunk.links.clear();
-    chunk.breaches.clear();
-    chunk.overflows.clear();
-    chunk.edges.clear();
-    chunk.exits.clear();
+    Index parent = kNone;
+    for (const auto& [fingerprint, position] : merged_) {
+      const Link& link = chunk.links[position];
+      if (std::exchange(parent, link.parent) != link.parent)
+        parents_.push_back(chunk.bytes_of(parent));
+      if ((tree_.size() - level_begin_) % kChunkStates == 0)
+        first_parents_.push_back(parents_.end() - 1);
+      add_state(link, fingerprint);
+    }
+    graph_.add_steps(chunk);
+    result_.transitions += chunk.transitions;
   }
 
   void add_state(const Link& link, std::uint64_t fingerprint) {
     tree_.push_back(link);
-    if (plan_.needs_way_out()) fingerprints_.push_back(fingerprint);
+    if (plan_.needs_way_out()) graph_.add_state(fingerprint);
   }
 
   [[nodiscard]] bool is_new(const Breach& breach) const {
@@ -188,39 +174,12 @@ class Search {
     if (std::ranges::count(result_.gaps, gap) == 0) result_.gaps.push_back(gap);
   }
 
-  // A step into an earlier round is an exit: any trap there has been found already.
-  StateGraph take_graph(Index round_begin) {
-    std::vector<Indexes> state_in_slot;
-    for (const Table& table : tables_) state_in_slot.emplace_back(table.set.capacity(), kNone);
-    const auto state_of = [&](std::uint64_t fingerprint) -> Index& {
-      const std::size_t table = table_for(fingerprint, tables_.size());
-      return state_in_slot[table][tables_[table].set.slot_of(fingerprint)];
-    };
-    for (Index state = 0; state < fingerprints_.size(); ++state)
-      state_of(fingerprints_[state]) = state;
-    StateGraph graph = {.has_exit = std::vector<bool>(fingerprints_.size())};
-    for (const Index state : exits_) graph.has_exit[state - round_begin] = true;
-    for (const Chunk::Edge& edge : edges_) {
-      const Index from = edge.from - round_begin;
-      if (graph.has_exit[from]) continue;
-      if (const Index to = state_of(edge.to); to == kNone) {
-        graph.has_exit[from] = true;
-      } else {
-        graph.edges.emplace_back(from, to);
-      }
-    }
-    fingerprints_ = {};
-    edges_ = {};
-    exits_ = {};
-    return graph;
-  }
-
-  void find_traps(const std::vector<Level>& round, Index round_begin) {
+  void find_traps(const std::vector<Level>& round) {
     const auto visit = [&](Index state) -> World& {
-      const auto level = std::ranges::upper_bound(round, round_begin + state, {}, &Level::end);
-      return explorer(0).visit(round_begin + state, level->depth);
+      return explorer(0).visit(state,
+                               std::ranges::upper_bound(round, state, {}, &Level::end)->depth);
     };
-    for (const Indexes& states : closed_components(take_graph(round_begin))) {
+    for (const Indexes& states : graph_.take_traps(tables_)) {
       std::vector<Action> loop;
       for (const Index state : states) {
         for (const Action action : visit(state).ordinary_actions()) {
@@ -229,21 +188,21 @@ class Search {
       }
       for (const Breach& breach : visit(states.front()).diagnose(loop)) {
         if (!is_new(breach)) continue;
-        const Steps steps = explorer(0).steps_to(round_begin + states.front(), std::nullopt);
+        const Steps steps = explorer(0).steps_to(states.front(), std::nullopt);
         result_.found.push_back({breach, steps, true});
       }
     }
   }
 
-  // With room for the tables to grow, and for the graph to be analysed.
   [[nodiscard]] std::uint64_t bytes_needed() const {
-    std::uint64_t bytes = std::uint64_t{tree_.size()} * sizeof(Link);
-    for (const Table& table : tables_) {
-      const bool grows_soon = table.set.size() * 10 > table.set.capacity() * 7;
-      bytes += table.set.capacity() * (grows_soon ? 24 : 8) +
-               (plan_.needs_way_out() ? table.set.capacity() * 4 : 0);
+    std::uint64_t bytes =
+        std::uint64_t{tree_.size()} * sizeof(Link) + parents_.bytes() + graph_.bytes();
+    for (const SeenTable& table : tables_) {
+      const FingerprintSet& set = table.set();
+      const bool grows_soon = set.size() * 4 > set.capacity() * 3;
+      bytes += set.capacity() * sizeof(std::uint64_t) * (grows_soon ? 2 : 1);
     }
-    return bytes + edges_.size() * 36 + fingerprints_.size() * 48;
+    return bytes;
   }
 
   const Plan& plan_;
@@ -254,16 +213,16 @@ class Search {
   SearchResult& result_;
 
   Tree tree_;
-  std::vector<Table> tables_;
+  std::vector<SeenTable> tables_;
+  Parents parents_;
+  std::deque<std::uint64_t> first_parents_;  // For each chunk that is yet to be made.
+  Index level_begin_ = 0;                    // Of the level being filled.
   std::vector<std::unique_ptr<Explorer>> explorers_;
   std::vector<Chunk> chunks_;
   std::size_t batch_size_ = 0;
-  std::vector<Chunk::Candidate> merged_;
-  std::vector<Chunk::Candidate> partly_merged_;
-  // Of the round at hand, if the guarantee needs a way out.
-  std::vector<std::uint64_t> fingerprints_;
-  std::deque<Chunk::Edge> edges_;
-  Indexes exits_;
+  std::vector<Candidate> merged_;
+  std::vector<Candidate> partly_merged_;
+  RoundGraph graph_;  // Only if the guarantee needs a way out.
 };
 
 }  // namespace

@@ -1,5 +1,5 @@
-// The search stores no states. It stores how it first got to each, and works the state out again
-// from the nearest ancestor at hand.
+// The search does not keep its states. It keeps how it first got to each, and works a state out
+// again from the nearest ancestor at hand.
 #pragma once
 
 #include <ackcheck/model/world.hpp>
