@@ -11,8 +11,7 @@ Allowance::Seconds Allowance::left() const {
 
 CheckOptions Allowance::share(double part) const {
   CheckOptions options = options_;
-  // Whole milliseconds, since a verdict may name its limit.
-  options.limits.time = std::chrono::ceil<std::chrono::milliseconds>(left() * part);
+  options.limits.time = left() * part;
   if (options_.limits.on_progress) {
     options.limits.on_progress = [this](Progress progress) {
       progress.done += states_;
@@ -22,8 +21,11 @@ CheckOptions Allowance::share(double part) const {
   return options;
 }
 
-Report Allowance::check(const Design& design, double part) {
-  Report report = ackcheck::check(design, share(part));
+Report Allowance::check(const Design& design, Seconds limit) {
+  CheckOptions options = share();
+  // Whole milliseconds, since a verdict may name its limit.
+  options.limits.time = std::chrono::ceil<std::chrono::milliseconds>(limit);
+  Report report = ackcheck::check(design, options);
   states_ += report.stats.states;
   return report;
 }

@@ -10,7 +10,7 @@ class Cast {
  public:
   explicit Cast(const Design& design);
 
-  [[nodiscard]] const Design& design() const { return *design_; }
+  
   // "billing", "biller #2", "the broker". The kind is added where two kinds share a name.
   [[nodiscard]] std::string name(const Actor& actor) const;
   // With the kind in any case: "queue billing".

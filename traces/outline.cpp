@@ -60,12 +60,37 @@ void merge(std::vector<Beat>& beats, List Beat::* list) {
   beats = std::move(merged);
 }
 
-// `active` holds those who have taken part so far. That an idle client is cut off is no news.
-std::vector<Beat> beats_of(const RunStep& step, const std::set<Actor>& active) {
+// What the steps so far have shown.
+struct Past {
+  std::set<Actor> actors;
+  std::map<MessageNumber, std::set<Actor>> queues;  // Those that a message has been in.
+
+  void add(const RunStep& step) {
+    actors.insert(step.step.actor);
+    for (const Event& event : step.events) {
+      if (event.kind == EventKind::Enqueued) queues[event.message].insert(event.other);
+    }
+  }
+};
+
+// A message that no other queue ever had is simply gone, so its loss names no queue.
+void simplify_loss(Beat& loss, Past& past) {
+  const std::set<Actor> owed(loss.others.begin(), loss.others.end());
+  const auto is_gone = [&](MessageNumber m) { return std::ranges::includes(owed, past.queues[m]); };
+  if (std::ranges::all_of(loss.messages, is_gone)) loss.others.clear();
+}
+
+std::vector<Beat> beats_of(const RunStep& step, Past& past) {
+  std::set<std::pair<Actor, MessageNumber>> dead_letters;
+  for (const Event& event : step.events) {
+    if (event.kind == EventKind::DeadLettered) dead_letters.emplace(event.actor, event.message);
+  }
   std::vector<Beat> beats;
   for (const Event& event : step.events) {
-    const bool is_idle = event.kind == EventKind::ChannelClosed && !active.contains(event.actor);
+    // It is no news that an idle client is cut off, or that a dead letter has left its queue.
+    const bool is_idle = event.kind == EventKind::ChannelClosed && !past.actors.contains(event.actor);
     if (is_idle && !beats.empty()) continue;
+    if (event.kind == EventKind::Removed && dead_letters.contains({event.actor, event.message})) continue;
     Beat& beat = beats.emplace_back(Beat{event, step.step.action, {}, {event.actor}, {}});
     if (event.message != 0) beat.messages.push_back(event.message);
     if (event.other.kind != ActorKind::Nobody) beat.others.push_back(event.other);
@@ -73,6 +98,8 @@ std::vector<Beat> beats_of(const RunStep& step, const std::set<Actor>& active) {
   merge(beats, &Beat::messages);
   merge(beats, &Beat::others);
   merge(beats, &Beat::actors);
+  const auto is_no_loss = [](const Beat& beat) { return beat.event.kind != EventKind::Lost; };
+  for (Beat& loss : std::ranges::stable_partition(beats, is_no_loss)) simplify_loss(loss, past);
   return beats;
 }
 
@@ -80,12 +107,12 @@ std::vector<Beat> beats_of(const RunStep& step, const std::set<Actor>& active) {
 
 std::vector<Scene> outline_of(const Run& run, std::size_t most_steps) {
   std::vector<Scene> scenes;
-  std::set<Actor> active;
+  Past past;
   std::size_t next = 0;
   for (const std::size_t index : steps_to_show(run, most_steps)) {
     const std::size_t left_out = index - next;
-    for (; next <= index; ++next) active.insert(run.steps[next].step.actor);
-    scenes.push_back({index, left_out, beats_of(run.steps[index], active)});
+    for (; next <= index; ++next) past.add(run.steps[next]);
+    scenes.push_back({index, left_out, beats_of(run.steps[index], past)});
   }
   return scenes;
 }

@@ -31,7 +31,9 @@ bool is_told_by_fault(const Beat& beat) {
           detail == Detail::ClientCrash);
 }
 
-bool fits(When when, const Beat& beat, const Design& design) {
+constexpr EnumSet<Cause> kQueueDeleted = {Cause::TransientQueue, Cause::AutoDeleted, Cause::ExclusiveDeleted, Cause::QueueExpired, Cause::DiskLost};
+
+bool fits(When when, const Beat& beat) {
   const Event& event = beat.event;
   // clang-format off
   switch (when) {
@@ -45,7 +47,9 @@ bool fits(When when, const Beat& beat, const Design& design) {
     case When::InPublishStep: return event.step == StepKind::Publish;
     case When::NoSuchExchange: return event.cause == Cause::MissingExchange;
     case When::OnExchange: return event.actor.kind == ActorKind::Exchange;
-    case When::OneQueue: return beat.others.empty() || design.queues.size() == 1;
+    case When::NoOther: return beat.others.empty();
+    case When::WithItsQueue: return kQueueDeleted.contains(event.cause);
+    case When::InCycle: return event.cause == Cause::DeadLetterCycle;
     case When::DeadConnection: return event.detail == Detail::DeadConnection;
     case When::PublishFrame: return event.detail == Detail::PublishFrame;
     case When::AnswerFrame: return event.detail == Detail::AnswerFrame;
@@ -56,10 +60,10 @@ bool fits(When when, const Beat& beat, const Design& design) {
   return false;
 }
 
-const Phrase& phrase_of(const Beat& beat, const Design& design) {
+const Phrase& phrase_of(const Beat& beat) {
   const auto first_in = [&](const auto& table, auto kind) -> const Phrase& {
     for (const auto& row : table) {
-      if (row.kind == kind && fits(row.when, beat, design)) return row.phrase;
+      if (row.kind == kind && fits(row.when, beat)) return row.phrase;
     }
     throw std::logic_error(fmt::format("no phrase for {}", name_of(kind)));
   };
@@ -90,7 +94,7 @@ std::string publish_words(const Event& event) {
 }  // namespace
 
 Wording wording_of(const Beat& beat, const Cast& cast, bool just_named) {
-  const Phrase& phrase = phrase_of(beat, cast.design());
+  const Phrase& phrase = phrase_of(beat);
   const auto actor_name = [&](const Actor& actor) { return cast.name(actor); };
   const std::string messages = some_of(beat.messages, message_name);
   const std::string actors = some_of(beat.actors, actor_name);
@@ -134,7 +138,7 @@ std::string conclusion_of(const Violation& violation, const Run& run, const Cast
     case Cause::NeverSent: return say("Even with no further fault, {place} never gets to send {m}.");
     case Cause::Redelivered:
     case Cause::SecondCopy: return say("So {m} has been processed twice.");
-    case Cause::Overtaken: return say("So a later message was processed before an earlier one.");
+    case Cause::Overtaken: return say("So {m} was overtaken by a message that was sent after it.");
     case Cause::EndlessRedelivery:
     case Cause::EndlessResend: return say("Even with no further fault, nothing ends this.");
     case Cause::LeftUnacked: return say("Even with no further fault, {m} stays unacked.");

@@ -43,7 +43,8 @@ std::string sentence_of(const std::vector<Clause>& clauses) {
       words = ". " + (has_article ? capitalised(words) : words);
     } else if (i > 0) {
       const bool is_last = i + 1 == clauses.size() || clauses[i + 1].stands_alone;
-      words.insert(0, is_last ? ", and " : ", ");
+      const bool is_second = i == 1 || clauses[i - 2].stands_alone;
+      words.insert(0, is_last && is_second ? ", and " : "; ");
     }
     text += words;
   }

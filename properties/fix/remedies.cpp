@@ -46,7 +46,7 @@ struct Moves {
       set_on(kQueues, {"exclusive", "false", "keep {} when its connection goes"}, &Queue::exclusive),
       set_on(kQueues, {"expires", "null", "keep {} however long it is unused"}, &Queue::expires)});
   Move declare_early = set_on(kQueues, {"declared-by-consumer", "false", "declare {} before anything is published"}, &Queue::declared_by_consumer);
-  Move refuse = set_on(kQueues, {"overflow", "reject-publish", "let {} refuse new messages when it is full"}, [](auto& it) { return overflow_of(it) == Overflow::DropHead; });
+  Move refuse = set_on(kQueues, {"overflow", "reject-publish", "let {} refuse new messages when it is full"}, [](auto& it) { return (it.max_length || it.max_length_bytes) && overflow_of(it) == Overflow::DropHead; });
   Move when_synced = set_on(kQueues, {"ha-promote-on-failure", "when-synced", "promote only synchronised mirrors of {}"}, [](auto& it) { return it.ha_mode && it.ha_promote_on_failure == HaPromotion::Always; });
   Move single_active = set_on(kQueues, {"single-active-consumer", "true", "give {} a single active consumer"}, [](auto& it) { return !it.single_active_consumer; });
 
@@ -99,7 +99,8 @@ Move moves_for(Cause cause) {
     case MarkedUnprocessed: return m.deduplicate;
     case OnlyReported: return all_of({correct_exchange_name, bind_expected_queues, m.resend, m.find_a_queue, bind_unrouted_keys});
     case NoQueue: case NeverSent: return all_of({correct_exchange_name, m.find_a_queue, bind_unrouted_keys, redirect_dead_letters, m.end_the_loop, lift_limits});
-    case Gone: case Parked: return all_of({m.confirm, m.heed, m.persistent, ack_manually, ack_last, ack_singly, m.drop_stale_acks, m.find_a_queue, m.refuse, m.when_synced, m.outbox, requeue_failures, m.unlimit_attempts, redirect_dead_letters, lift_limits, use_quorum_queue, add_nodes, m.deduplicate});
+    case Parked: return all_of({m.refuse, m.unlimit_attempts, lift_limits, requeue_failures, m.prefetch_one, redirect_dead_letters, m.find_a_queue});
+    case Gone: return all_of({m.confirm, m.heed, m.persistent, ack_manually, ack_last, ack_singly, m.drop_stale_acks, m.find_a_queue, m.refuse, m.when_synced, m.outbox, requeue_failures, m.unlimit_attempts, redirect_dead_letters, lift_limits, use_quorum_queue, add_nodes, m.deduplicate});
     case Starved: case LeftWaiting: case LeftUnacked: return all_of({add_missing_ack, requeue_failures, m.end_the_loop, redirect_dead_letters});
     case Redelivered: return m.deduplicate;
     case SecondCopy: return all_of({m.deduplicate, m.never_resend});

@@ -5,6 +5,7 @@
 #include <ackcheck/properties/allowance.hpp>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "moves.hpp"
 
@@ -17,6 +18,10 @@ constexpr std::size_t kMostRounds = 30;
 constexpr std::size_t kMostDesigns = 400;
 // The rest of the time is kept for the other guarantees.
 constexpr double kSearchShare = 0.75;
+// One check gets this part of the search's time, or this many times what the first check took.
+constexpr double kTrialShare = 0.02;
+constexpr double kTrialSlowdown = 3;
+constexpr unsigned kNoFix = kUnlimited - 1;
 
 using Key = std::set<std::string>;
 
@@ -33,6 +38,7 @@ unsigned effort_of(const Changes& changes) {
 
 struct Trial {
   bool is_violated = true;
+  bool is_hurried = false;  // Its check ran out of time.
   std::vector<Changes> remedies;  // Of each finding. None if the changes do not fit together.
   std::vector<std::string> gaps;
 };
@@ -53,12 +59,17 @@ unsigned least_further_effort(const Trial& trial) {
 class Search {
  public:
   Search(const Design& design, const CheckOptions& options, FixReport& report)
-      : design_(design), allowance_(options), report_(report) {}
+      : design_(design), allowance_(options), report_(report),
+ patience_(std::max(options.limits.time * kTrialShare, Allowance::Seconds(kTrialSlowdown * report.before.stats.seconds))) {}
 
   void run() {
     trials_.emplace(Key{}, trial_of(design_, report_.before, {}));
     descend();
     report_.is_complete = search_best_first();
+    if (best_ == kNoFix) prove_at_leisure();
+    for (const Fix& fix : report_.fixes) {
+      if (trial(fix.changes).is_hurried && effort_of(fix.changes) < best_) report_.is_complete = false;
+    }
   }
 
  private:
@@ -85,8 +96,11 @@ class Search {
     Trial trial;
     for (const auto& bound : bounds) {
       std::tie(design.check.messages, design.check.max_faults) = bound;
-      trial = trial_of(design, allowance_.check(design, 0.5), made);
-      if (trial.is_violated) break;
+      const Allowance::Seconds limit = std::min(patience_, allowance_.left());
+      const Report report = allowance_.check(design, limit);
+      trial = trial_of(design, report, made);
+      trial.is_hurried = !trial.is_violated && !trial.gaps.empty() && report.stats.seconds >= limit.count();
+      if (trial.is_violated || trial.is_hurried) break;
     }
     return trial;
   }
@@ -120,11 +134,25 @@ class Search {
     }
     if (!found_.insert(key_of(changes)).second) return;
     const std::vector<std::string>& gaps = trial(changes).gaps;
-    if (gaps.empty() || is_unprovable()) best_ = std::min(best_, effort_of(changes));
+    if (gaps.empty() || (is_unprovable() && !trial(changes).is_hurried)) best_ = std::min(best_, effort_of(changes));
     report_.fixes.push_back({std::move(changes), gaps});
   }
 
   [[nodiscard]] bool is_unprovable() const { return !trials_.at({}).gaps.empty(); }
+
+  // No fix could be proved quickly, so the smallest that may hold get all the time that is left.
+  void prove_at_leisure() {
+    patience_ = allowance_.left();
+    std::vector<Fix> fixes = std::exchange(report_.fixes, {});
+    std::ranges::stable_sort(fixes, {}, [](const Fix& fix) { return effort_of(fix.changes); });
+    for (Fix& fix : fixes) {
+      if (best_ == kNoFix && !allowance_.is_spent()) trials_.erase(key_of(fix.changes));
+      const Trial& again = trial(fix.changes);
+      if (again.is_violated) continue;
+      if (again.gaps.empty()) best_ = std::min(best_, effort_of(fix.changes));
+      report_.fixes.push_back({std::move(fix.changes), again.gaps});
+    }
+  }
 
   void descend() {
     Changes changes;
@@ -149,7 +177,8 @@ class Search {
     const std::size_t most_designs = report_.designs + kMostDesigns;
     // A fix of a little more effort may break less.
     while (!open.empty() && open.begin()->first <= best_ + 1) {
-      if (report_.designs >= most_designs || allowance_.is_spent())
+      const bool has_enough = report_.fixes.size() >= 2 * kMostFixes && best_ == kNoFix;
+      if (report_.designs >= most_designs || allowance_.is_spent() || has_enough)
         return open.begin()->first >= best_;
       const Changes changes = std::move(open.extract(open.begin()).mapped());
       const Key key = key_of(changes);
@@ -170,9 +199,10 @@ class Search {
   const Design& design_;
   Allowance allowance_;
   FixReport& report_;
+  Allowance::Seconds patience_;
   std::map<Key, Trial> trials_;
   std::set<Key> found_;
-  unsigned best_ = kUnlimited - 1;
+  unsigned best_ = kNoFix;  // The least effort of a fix.
 };
 
 void keep_the_best(std::vector<Fix>& fixes) {
@@ -183,6 +213,11 @@ void keep_the_best(std::vector<Fix>& fixes) {
   const auto [is_unproved, effort] = rank(fixes.front());
   std::erase_if(fixes, [limit = std::pair(is_unproved, effort + 1), &rank](const Fix& fix) {
     return rank(fix) > limit;
+  });
+  std::set<Key> seen;  // Different changes can come to the same edits.
+  std::erase_if(fixes, [&](const Fix& fix) {
+    const std::vector<std::string> overrides = overrides_of(fix.changes);
+    return !seen.emplace(overrides.begin(), overrides.end()).second;
   });
   fixes.resize(std::min(fixes.size(), kMostFixes));
 }

@@ -3,6 +3,7 @@
 #include <ackcheck/properties/allowance.hpp>
 #include <ackcheck/traces/wording.hpp>
 
+#include "../fix/edits.hpp"
 #include "text.hpp"
 
 namespace ackcheck {
@@ -30,7 +31,7 @@ std::string fix_text(const Fix& fix, std::size_t number, const RenderOptions& op
       "\n";
   for (const Change& change : fix.changes) {
     text += fmt::format("   - {}\n", capitalised(change.what));
-    for (const Edit& edit : change.edits) text += fmt::format("       {}\n", edit_words(edit));
+    for (const Edit& edit : change.edits) text += fmt::format("       {:28}   # {}\n", yaml_line(edit), place_words(edit));
   }
   return text + facts_text(facts_of(fix, options)) + "\n";
 }
@@ -44,16 +45,18 @@ std::vector<std::string> set_arguments(const std::vector<Change>& changes) {
   return words;
 }
 
-std::string edit_words(const Edit& edit) {
+std::string yaml_line(const Edit& edit) {
   const std::string& key = edit.path.back();
-  const std::string owner = joined({edit.path.begin(), edit.path.end() - 1}, ".");
+  if (edit.value == "null") return "(remove " + key + ")";
   const bool is_item = edit.path.size() == 4 && edit.path[2] == "bindings";
-  std::string line = is_item ? "- " + edit.value : key + ": " + edit.value;
-  if (edit.value == "null") line = "remove " + key;
+  return is_item ? "- " + edit.value : yaml_of(key) + ": " + edit.value;
+}
+
+std::string place_words(const Edit& edit) {
   const std::string at = location_words(edit.origin.at);
   const std::string& source = edit.origin.source;
-  return printable(fmt::format("{}under {}{}:  {}", at.empty() ? "" : at + ", ", owner,
-                               source.empty() ? "" : " (now from " + source + ")", line));
+  return printable(fmt::format("under {}{}{}", joined({edit.path.begin(), edit.path.end() - 1}, "."),
+                               at.empty() ? "" : ", " + at, source.empty() ? "" : ", now from " + source));
 }
 
 std::vector<Fact> facts_of(const Fix& fix, const RenderOptions& options) {

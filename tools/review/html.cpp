@@ -35,7 +35,7 @@ pre { margin: .5rem 0; padding: .6rem .8rem; border-radius: 4px; background: var
 table { width: 100%; border-collapse: collapse; font-size: .9rem; }
 th, td { padding: .35rem .6rem; border-bottom: 1px solid var(--line); text-align: left; vertical-align: top; }
 thead th { border-bottom: 2px solid var(--grey); }
-tbody th { font-weight: 500; }
+tbody th { font-weight: 500; line-height: 1.35; min-width: 8rem; }
 td.good, td.bad, td.unsure { background: var(--wash); border: 2px solid white; }
 td code { overflow-wrap: anywhere; }
 .story li.fault { color: #b71c1c; font-weight: 600; }

@@ -5,6 +5,7 @@
 #include <ackcheck/properties/allowance.hpp>
 #include <ackcheck/traces/wording.hpp>
 #include <algorithm>
+#include <sstream>
 
 #include "sections.hpp"
 
@@ -104,6 +105,14 @@ std::vector<std::string> passed_sentences(const Survey& survey) {
                             broken.values().size() == 1 ? "it" : "them")};
 }
 
+// What stands between backticks is code.
+Text with_code(const std::string& words) {
+  Text text;
+  std::istringstream parts(words);
+  for (std::string part; std::getline(parts, part, '`');) text.push_back({part, text.size() % 2 == 0 ? Plain : Code});
+  return text;
+}
+
 void write_scope(Page& page, const Survey& survey, const PageOptions& options) {
   page.heading(2, "Scope", "scope");
   std::vector<Fact> facts;
@@ -118,7 +127,10 @@ void write_scope(Page& page, const Survey& survey, const PageOptions& options) {
   TableData table;
   for (const Fact& fact : facts) {
     Text values;
-    for (const std::string& value : fact.values) values.insert(values.end(), {{value}, kBreak});
+    for (const std::string& value : fact.values) {
+std::ranges::move(with_code(value), std::back_inserter(values));
+values.push_back(kBreak);
+}
     values.pop_back();
     table.rows.push_back({plain(fact.label), values});
   }

@@ -24,13 +24,16 @@ bool is_complete(const Report& report) {
                              [](const GuaranteeReport& one) { return one.gaps.empty(); });
 }
 
-// Every guarantee under any one fault.
-Design widened(const Design& design) {
-  Design wide = asking_for(design, GuaranteeSet::all());
-  wide.check.faults = Faults::all();
-  wide.check.max_faults = 1;
-  std::erase_if(wide.check.accept, [](const Acceptance& risk) { return risk.fault; });
-  return wide;
+// The design's own check, then ever wider ones: what buys nothing in one may in the next.
+std::array<Design, 3> widening(const Design& design) {
+  Design any_one = asking_for(design, GuaranteeSet::all());
+  any_one.check.faults = Faults::all();
+  any_one.check.max_faults = 1;
+  std::erase_if(any_one.check.accept, [](const Acceptance& risk) { return risk.fault; });
+  Design any_two = asking_for(any_one, {Guarantee::NoSilentLoss});
+  any_two.check.max_faults = 2;
+  any_two.check.messages = 1;
+  return {design, any_two, any_one};
 }
 
 // Notes what `design` gains in findings without the protection.
@@ -55,17 +58,19 @@ void add_protections(Review& review, Allowance allowance) {
     }
   }
   std::vector<Worth*> idle;
-  auto checks_left = static_cast<double>(review.protections.size());
-  for (Worth& worth : review.protections) {
-    weigh(worth, design, review.survey.report, allowance, 0.7 / checks_left--);
-    worth.is_asked = !worth.prevents.empty();
-    if (!worth.is_asked) idle.push_back(&worth);
+  for (Worth& worth : review.protections) idle.push_back(&worth);
+  const std::array<Design, 3> designs = widening(design);
+  for (std::size_t stage = 0; stage < designs.size() && !idle.empty(); ++stage) {
+    // Most checks are quick, so a slow one may have more than an equal share.
+    const double part = std::min(0.5, 2.0 / static_cast<double>(idle.size() + 1));
+    const Report with = stage == 0 ? review.survey.report : allowance.check(designs.at(stage), part);
+    for (Worth* worth : idle) {
+      weigh(*worth, designs.at(stage), with, allowance, part);
+      worth->is_asked = stage == 0 && !worth->prevents.empty();
+    }
+    std::erase_if(idle, [](const Worth* worth) { return !worth->prevents.empty(); });
   }
-  if (idle.empty()) return;
-  const Design wide = widened(design);
-  checks_left = static_cast<double>(idle.size() + 1);
-  const Report with = allowance.check(wide, 1 / checks_left--);
-  for (Worth* worth : idle) weigh(*worth, wide, with, allowance, 1 / checks_left--);
+  std::ranges::stable_sort(review.protections, {}, [](const Worth& worth) { return std::pair(!worth.is_asked, worth.prevents.empty()); });
 }
 
 // A finding that the other survey has under other faults is still a difference.

@@ -15,7 +15,8 @@ class Allowance {
   // Options whose time limit is this part of what is left.
   [[nodiscard]] CheckOptions share(double part = 1) const;
   // Progress counts the states of all the checks.
-  Report check(const Design& design, double part = 1);
+  Report check(const Design& design, Seconds limit);
+  Report check(const Design& design, double part = 1) { return check(design, left() * part); }
   [[nodiscard]] bool is_spent() const { return left() <= Seconds::zero(); }
 
  private:

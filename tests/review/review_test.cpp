@@ -1,0 +1,112 @@
+#include <gmock/gmock.h>
+
+#include <ackcheck/model/formats/design_file.hpp>
+#include <ackcheck/review/review.hpp>
+#include <ackcheck/traces/topology_picture.hpp>
+#include <algorithm>
+
+namespace ackcheck {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+Design textbook(const Overrides& overrides = {}) {
+  return load_design(ACKCHECK_SOURCE_DIR "/examples/textbook.yaml", overrides);
+}
+
+const Review& textbook_review() {
+  static const Review result = review(textbook());
+  return result;
+}
+
+const SurveyCell& cell(const Review& review, const std::vector<Fault>& faults,
+                       Guarantee guarantee) {
+  const std::vector<SurveyRow>& rows = review.survey.rows;
+  return rows.at(std::ranges::find(rows, faults, &SurveyRow::faults) - rows.begin())
+      .cells.at(static_cast<std::size_t>(guarantee));
+}
+
+TEST(Review, TriesFaultsAndGuaranteesThatWereNotAskedFor) {
+  const Review& result = textbook_review();
+  EXPECT_EQ(cell(result, {Fault::BrokerCrash}, Guarantee::NoSilentLoss).verdict, Verdict::Holds);
+  EXPECT_EQ(cell(result, {Fault::PowerLoss}, Guarantee::NoSilentLoss).verdict, Verdict::Violated);
+  EXPECT_EQ(cell(result, {Fault::ConsumerCrash}, Guarantee::NoDuplicates).verdict,
+            Verdict::Violated);
+  EXPECT_THAT(summary_of(result), ElementsAre(HasSubstr("keeps no-silent-loss"),
+                                              HasSubstr("producer-crash, power-loss and node-loss"),
+                                              HasSubstr("no-duplicates")));
+}
+
+TEST(Review, FindsLossesThatTakeTwoFaults) {
+  const Review result = review(textbook({"check.faults=[consumer-crash, handler-error]",
+                                         "consumers.biller.on-failure=[requeue]",
+                                         "consumers.biller.on-redelivered-failure=[reject]"}));
+  EXPECT_EQ(cell(result, {Fault::HandlerError}, Guarantee::NoSilentLoss).verdict, Verdict::Holds);
+  EXPECT_THAT(review_markdown(result),
+              testing::ContainsRegex(R"(\+ handler-error.*\| \*\*.?rejected)"));
+}
+
+TEST(Review, SaysWhatEachProtectionPrevents) {
+  std::map<std::string, std::vector<Cause>> causes;
+  for (const Worth& worth : textbook_review().protections) {
+    std::vector<Cause>& prevented = causes[worth.removal.what];
+    for (const Finding& finding : worth.prevents)
+      prevented.push_back(finding.trace.violation.cause);
+  }
+  EXPECT_THAT(causes.at("mandatory in producer checkout"), ElementsAre(Cause::Unroutable));
+  EXPECT_THAT(causes.at("manual acks in consumer biller"), ElementsAre(Cause::AutoAck));
+  EXPECT_THAT(causes.at("durability of exchange orders"), IsEmpty());  // Khepri keeps it anyway.
+}
+
+TEST(Review, WeighsSafetyAgainstThroughput) {
+  const std::vector<CostPoint>& points = textbook_review().cost.points;
+  ASSERT_EQ(points.size(), 10U);
+  const CostPoint& reckless = points.front();
+  const CostPoint& careful = points.at(7);
+  EXPECT_EQ(careful.mode, "single confirms");
+  EXPECT_GT(reckless.throughput, 10 * careful.throughput);
+  EXPECT_THAT(careful.unsafe, ElementsAre(Fault::ProducerCrash, Fault::NodeLoss));
+  EXPECT_THAT(reckless.unsafe, testing::Contains(Fault::NetworkDrop));
+}
+
+TEST(Review, OnlyWhatIsAskedForCanGetWorse) {
+  const Design loose = textbook({"consumers.biller.ack=auto"});
+  EXPECT_TRUE(compare(textbook(), loose).got_worse());
+  const Comparison mended = compare(loose, textbook());
+  EXPECT_FALSE(mended.got_worse());
+  EXPECT_THAT(mended.worse, Not(IsEmpty()));
+  EXPECT_THAT(summary_of(mended), HasSubstr("nothing got worse and 1 finding got better"));
+  EXPECT_THAT(compare(loose, loose).worse, IsEmpty());
+}
+
+TEST(Review, DroppingAFaultFromTheCheckHidesNothing) {
+  EXPECT_TRUE(
+      compare(textbook(), textbook({"consumers.biller.ack=auto", "check.faults=[]"})).got_worse());
+}
+
+TEST(Review, NamesStayText) {
+  const Review result = review(load_design(ACKCHECK_SOURCE_DIR "/tests/review/awkward-names.yaml"));
+  EXPECT_THAT(review_html(result), AllOf(HasSubstr("&lt;script&gt;"), Not(HasSubstr("<script")),
+                                         Not(HasSubstr("<img"))));
+  EXPECT_THAT(
+      review_markdown(result),
+      HasSubstr(
+          R"(| \*shop\* \| \&amp; | \<img src=x onerror=console.error(1)\> | a\|b\`c | \<script\> |)"));
+}
+
+TEST(Review, DrawsQueuesThatLookAlikeAsOne) {
+  Design design = textbook();
+  for (int i = 0; i < 200; ++i) {
+    design.queues.push_back({.name = "q" + std::to_string(i), .bindings = {{"orders", "k"}}});
+  }
+  const std::string dot = topology_dot(design, {{Cause::TransientQueue, {ActorKind::Queue, "q7"}}});
+  EXPECT_THAT(dot,
+              AllOf(HasSubstr("199 queues"), HasSubstr("queue q7"), HasSubstr("queue billing")));
+}
+
+}  // namespace
+}  // namespace ackcheck
