@@ -10,7 +10,6 @@ class Cast {
  public:
   explicit Cast(const Design& design);
 
-  
   // "billing", "biller #2", "the broker". The kind is added where two kinds share a name.
   [[nodiscard]] std::string name(const Actor& actor) const;
   // With the kind in any case: "queue billing".

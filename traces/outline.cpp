@@ -88,9 +88,11 @@ std::vector<Beat> beats_of(const RunStep& step, Past& past) {
   std::vector<Beat> beats;
   for (const Event& event : step.events) {
     // It is no news that an idle client is cut off, or that a dead letter has left its queue.
-    const bool is_idle = event.kind == EventKind::ChannelClosed && !past.actors.contains(event.actor);
+    const bool is_idle =
+        event.kind == EventKind::ChannelClosed && !past.actors.contains(event.actor);
     if (is_idle && !beats.empty()) continue;
-    if (event.kind == EventKind::Removed && dead_letters.contains({event.actor, event.message})) continue;
+    if (event.kind == EventKind::Removed && dead_letters.contains({event.actor, event.message}))
+      continue;
     Beat& beat = beats.emplace_back(Beat{event, step.step.action, {}, {event.actor}, {}});
     if (event.message != 0) beat.messages.push_back(event.message);
     if (event.other.kind != ActorKind::Nobody) beat.others.push_back(event.other);

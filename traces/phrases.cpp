@@ -31,7 +31,9 @@ bool is_told_by_fault(const Beat& beat) {
           detail == Detail::ClientCrash);
 }
 
-constexpr EnumSet<Cause> kQueueDeleted = {Cause::TransientQueue, Cause::AutoDeleted, Cause::ExclusiveDeleted, Cause::QueueExpired, Cause::DiskLost};
+constexpr EnumSet<Cause> kQueueDeleted = {Cause::TransientQueue, Cause::AutoDeleted,
+                                          Cause::ExclusiveDeleted, Cause::QueueExpired,
+                                          Cause::DiskLost};
 
 bool fits(When when, const Beat& beat) {
   const Event& event = beat.event;

@@ -38,7 +38,7 @@ unsigned effort_of(const Changes& changes) {
 
 struct Trial {
   bool is_violated = true;
-  bool is_hurried = false;  // Its check ran out of time.
+  bool is_hurried = false;        // Its check ran out of time.
   std::vector<Changes> remedies;  // Of each finding. None if the changes do not fit together.
   std::vector<std::string> gaps;
 };
@@ -59,8 +59,11 @@ unsigned least_further_effort(const Trial& trial) {
 class Search {
  public:
   Search(const Design& design, const CheckOptions& options, FixReport& report)
-      : design_(design), allowance_(options), report_(report),
- patience_(std::max(options.limits.time * kTrialShare, Allowance::Seconds(kTrialSlowdown * report.before.stats.seconds))) {}
+      : design_(design),
+        allowance_(options),
+        report_(report),
+        patience_(std::max(options.limits.time * kTrialShare,
+                           Allowance::Seconds(kTrialSlowdown * report.before.stats.seconds))) {}
 
   void run() {
     trials_.emplace(Key{}, trial_of(design_, report_.before, {}));
@@ -68,7 +71,8 @@ class Search {
     report_.is_complete = search_best_first();
     if (best_ == kNoFix) prove_at_leisure();
     for (const Fix& fix : report_.fixes) {
-      if (trial(fix.changes).is_hurried && effort_of(fix.changes) < best_) report_.is_complete = false;
+      if (trial(fix.changes).is_hurried && effort_of(fix.changes) < best_)
+        report_.is_complete = false;
     }
   }
 
@@ -99,7 +103,8 @@ class Search {
       const Allowance::Seconds limit = std::min(patience_, allowance_.left());
       const Report report = allowance_.check(design, limit);
       trial = trial_of(design, report, made);
-      trial.is_hurried = !trial.is_violated && !trial.gaps.empty() && report.stats.seconds >= limit.count();
+      trial.is_hurried =
+          !trial.is_violated && !trial.gaps.empty() && report.stats.seconds >= limit.count();
       if (trial.is_violated || trial.is_hurried) break;
     }
     return trial;
@@ -134,7 +139,8 @@ class Search {
     }
     if (!found_.insert(key_of(changes)).second) return;
     const std::vector<std::string>& gaps = trial(changes).gaps;
-    if (gaps.empty() || (is_unprovable() && !trial(changes).is_hurried)) best_ = std::min(best_, effort_of(changes));
+    if (gaps.empty() || (is_unprovable() && !trial(changes).is_hurried))
+      best_ = std::min(best_, effort_of(changes));
     report_.fixes.push_back({std::move(changes), gaps});
   }
 

@@ -31,7 +31,8 @@ std::string fix_text(const Fix& fix, std::size_t number, const RenderOptions& op
       "\n";
   for (const Change& change : fix.changes) {
     text += fmt::format("   - {}\n", capitalised(change.what));
-    for (const Edit& edit : change.edits) text += fmt::format("       {:28}   # {}\n", yaml_line(edit), place_words(edit));
+    for (const Edit& edit : change.edits)
+      text += fmt::format("       {:28}   # {}\n", yaml_line(edit), where_words(edit));
   }
   return text + facts_text(facts_of(fix, options)) + "\n";
 }
@@ -52,11 +53,12 @@ std::string yaml_line(const Edit& edit) {
   return is_item ? "- " + edit.value : yaml_of(key) + ": " + edit.value;
 }
 
-std::string place_words(const Edit& edit) {
+std::string where_words(const Edit& edit) {
   const std::string at = location_words(edit.origin.at);
   const std::string& source = edit.origin.source;
-  return printable(fmt::format("under {}{}{}", joined({edit.path.begin(), edit.path.end() - 1}, "."),
-                               at.empty() ? "" : ", " + at, source.empty() ? "" : ", now from " + source));
+  return printable(
+      fmt::format("under {}{}{}", joined({edit.path.begin(), edit.path.end() - 1}, "."),
+                  at.empty() ? "" : ", " + at, source.empty() ? "" : ", now from " + source));
 }
 
 std::vector<Fact> facts_of(const Fix& fix, const RenderOptions& options) {

@@ -32,7 +32,7 @@ std::vector<Fact> next_steps(const Finding& finding, const FindingLinks& links) 
     Fact& settings = facts.emplace_back(Fact{"Its settings"});
     for (const std::string& line : provenance_of(*finding.trace.design, place.name))
       settings.values.push_back(printable(line));
-if (settings.values.empty()) facts.pop_back();
+    if (settings.values.empty()) facts.pop_back();
   }
   const std::vector<Change> remedies = remedies_for(*finding.trace.design, finding);
   if (!remedies.empty() && !finding.accepted) {

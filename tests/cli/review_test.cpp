@@ -13,8 +13,8 @@ using testing::StartsWith;
 TEST_F(Shell, TheCommandThatFixPrintsHolds) {
   const ShellResult result = run("ackcheck fix textbook.yaml --faults power-loss,producer-crash");
   EXPECT_EQ(result.status, 0);
-  EXPECT_THAT(result.out,
-              AllOf(HasSubstr("type: quorum"), HasSubstr("# under queues.billing, textbook.yaml:")));
+  EXPECT_THAT(result.out, AllOf(HasSubstr("type: quorum"),
+                                HasSubstr("# under queues.billing, textbook.yaml:")));
   const std::size_t start = result.out.find("ackcheck check");
   EXPECT_EQ(run(result.out.substr(start, result.out.find('\n', start) - start)).status, 0);
 }

@@ -64,8 +64,7 @@ Text worth_text(const Worth& worth, Stories& stories) {
   Text text = finding_text(first, stories.add(first, false, "Without " + worth.removal.what));
   const std::size_t more = by_cause(worth.prevents).size() - 1;
   if (more > 0) text.push_back({", and " + counted(more, "other kind"), Muted});
-  if (!worth.is_asked)
-    text.insert(text.begin(), {"Beyond the design's own check: ", Muted});
+  if (!worth.is_asked) text.insert(text.begin(), {"Beyond the design's own check: ", Muted});
   return text;
 }
 
@@ -74,7 +73,8 @@ void write_fix(Page& page, const Fix& fix, std::size_t number, const PageOptions
   TableData changes{{"Change", "What to write"}};
   for (const Change& change : fix.changes) {
     Text lines;
-    for (const Edit& edit : change.edits) add_line(lines, {{yaml_line(edit), Code}, kBreak, {place_words(edit), Muted}});
+    for (const Edit& edit : change.edits)
+      add_line(lines, {{yaml_line(edit), Code}, kBreak, {where_words(edit), Muted}});
     changes.rows.push_back({plain(capitalised(change.what)), lines});
   }
   write_long_table(page, changes);
@@ -172,7 +172,9 @@ void write_fixes(Page& page, const Review& review, const PageOptions& options, S
   if (review.protections.empty()) return;
   page.heading(3, "What each protection buys");
   page.paragraph(
-      plain("Each was switched off by itself. The design was then put to its own check, to any two faults for the loss of one message, and to any one fault for all five guarantees. Two protections that cover for each other may both seem to buy nothing."));
+      plain("Each was switched off by itself. The design was then put to its own check, to any two "
+            "faults for the loss of one message, and to any one fault for all five guarantees. Two "
+            "protections that cover for each other may both seem to buy nothing."));
   TableData table{{"Protection", "What it prevents"}};
   for (const Worth& worth : review.protections)
     table.rows.push_back({plain(capitalised(worth.removal.what)), worth_text(worth, stories)});

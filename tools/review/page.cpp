@@ -109,7 +109,8 @@ std::vector<std::string> passed_sentences(const Survey& survey) {
 Text with_code(const std::string& words) {
   Text text;
   std::istringstream parts(words);
-  for (std::string part; std::getline(parts, part, '`');) text.push_back({part, text.size() % 2 == 0 ? Plain : Code});
+  for (std::string part; std::getline(parts, part, '`');)
+    text.push_back({part, text.size() % 2 == 0 ? Plain : Code});
   return text;
 }
 
@@ -128,9 +129,9 @@ void write_scope(Page& page, const Survey& survey, const PageOptions& options) {
   for (const Fact& fact : facts) {
     Text values;
     for (const std::string& value : fact.values) {
-std::ranges::move(with_code(value), std::back_inserter(values));
-values.push_back(kBreak);
-}
+      std::ranges::move(with_code(value), std::back_inserter(values));
+      values.push_back(kBreak);
+    }
     values.pop_back();
     table.rows.push_back({plain(fact.label), values});
   }

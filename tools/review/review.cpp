@@ -63,14 +63,17 @@ void add_protections(Review& review, Allowance allowance) {
   for (std::size_t stage = 0; stage < designs.size() && !idle.empty(); ++stage) {
     // Most checks are quick, so a slow one may have more than an equal share.
     const double part = std::min(0.5, 2.0 / static_cast<double>(idle.size() + 1));
-    const Report with = stage == 0 ? review.survey.report : allowance.check(designs.at(stage), part);
+    const Report with =
+        stage == 0 ? review.survey.report : allowance.check(designs.at(stage), part);
     for (Worth* worth : idle) {
       weigh(*worth, designs.at(stage), with, allowance, part);
       worth->is_asked = stage == 0 && !worth->prevents.empty();
     }
     std::erase_if(idle, [](const Worth* worth) { return !worth->prevents.empty(); });
   }
-  std::ranges::stable_sort(review.protections, {}, [](const Worth& worth) { return std::pair(!worth.is_asked, worth.prevents.empty()); });
+  std::ranges::stable_sort(review.protections, {}, [](const Worth& worth) {
+    return std::pair(!worth.is_asked, worth.prevents.empty());
+  });
 }
 
 // A finding that the other survey has under other faults is still a difference.

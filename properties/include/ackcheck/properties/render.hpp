@@ -68,7 +68,7 @@ std::vector<Fact> scope_of(const Design& design, const Report& report);
 std::vector<Fact> facts_of(const Fix& fix, const RenderOptions& options);
 // The line of YAML to write, and where.
 std::string yaml_line(const Edit& edit);
-std::string place_words(const Edit& edit);
+std::string where_words(const Edit& edit);
 // How far the search for a fix went, as a sentence.
 std::string search_words(const FixReport& report);
 
