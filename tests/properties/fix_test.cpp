@@ -107,8 +107,9 @@ TEST(Fix, SaysWhatItTriedWhenNothingWorks) {
                 "producers.checkout.exchange=\"\""});
   const FixReport report = fix(design);
   EXPECT_THAT(report.fixes, IsEmpty());
-  EXPECT_THAT(fix_text(design, report), AllOf(HasSubstr("No fix was found"),
-                                              HasSubstr("with up to"), HasSubstr("resend until")));
+  EXPECT_THAT(
+      fix_text(design, report),
+      AllOf(HasSubstr("No fix was found"), HasSubstr("with up to"), HasSubstr("Tried: reconcile")));
 }
 
 TEST(Fix, QuotesAwkwardNames) {

@@ -69,7 +69,8 @@ TEST(Review, WeighsSafetyAgainstThroughput) {
   const CostPoint& careful = points.at(7);
   EXPECT_EQ(careful.mode, "single confirms");
   EXPECT_GT(reckless.throughput, 10 * careful.throughput);
-  EXPECT_THAT(careful.unsafe, ElementsAre(Fault::ProducerCrash, Fault::NodeLoss));
+  EXPECT_THAT(careful.unsafe,
+              ElementsAre(Fault::PoisonMessage, Fault::ProducerCrash, Fault::NodeLoss));
   EXPECT_THAT(reckless.unsafe, testing::Contains(Fault::NetworkDrop));
 }
 
