@@ -326,14 +326,17 @@ std::vector<Warning> lint(const Design& design) { return Linter(design).run(); }
 
 std::vector<std::string> provenance_of(const Design& design, const std::string& queue) {
   const auto found = std::ranges::find(design.queues, queue, &Queue::name);
-  if (found == design.queues.end()) return {};
+  return found == design.queues.end() ? std::vector<std::string>{} : provenance_of(*found);
+}
+
+std::vector<std::string> provenance_of(const Queue& queue) {
   std::vector<std::string> lines;
-  for (const auto& [key, origin] : found->origins) {
+  for (const auto& [key, origin] : queue.origins) {
     if (origin.source.empty() || origin.source.starts_with("--set")) continue;
     lines.push_back(fmt::format("{} comes from {} ({}:{})", key, origin.source, origin.at.file,
                                 origin.at.line));
   }
-  std::ranges::copy(found->hidden_policies, std::back_inserter(lines));
+  std::ranges::copy(queue.hidden_policies, std::back_inserter(lines));
   return lines;
 }
 

@@ -72,7 +72,7 @@ class JsonPass : public nlohmann::json_sax<Json> {
     return true;
   }
 
-  bool parse_error(std::size_t /*offset*/, const std::string& /*token*/,
+  bool parse_error(std::size_t /*offset*/, const std::string& token,
                    const nlohmann::detail::exception& error) final {
     // The library's message goes on to repeat the text, which may be a password.
     std::string_view message = error.what();
@@ -80,6 +80,13 @@ class JsonPass : public nlohmann::json_sax<Json> {
     const std::size_t dash = message.find(" - ");
     syntax_error_ =
         dash == std::string_view::npos ? "a number is too large" : message.substr(dash + 3);
+    if (message.ends_with("invalid literal")) {
+      syntax_error_ = token.ends_with('/') ? "JSON has no comments"
+                                           : "this is no value; text goes in double quotes";
+    }
+    if (token.find(',') != std::string::npos && (token.ends_with('}') || token.ends_with(']'))) {
+      syntax_error_ += "; is there a comma too many?";
+    }
     return false;
   }
 

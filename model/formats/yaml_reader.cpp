@@ -56,6 +56,10 @@ std::string_view line_of(std::string_view text, std::size_t index) {
 
 constexpr std::string_view kStarHint = R"(a key that starts with * needs quotes, as in "*.paid")";
 
+constexpr std::string_view kNoBreakSpace = "\u00A0";
+constexpr std::string_view kSpaceHint =
+    "a no-break space (U+00A0) is not a space to YAML; retype it";
+
 // Messages never repeat the text, which may be a password.
 class YamlReader {
  public:
@@ -109,6 +113,12 @@ class YamlReader {
       hint = kStarHint;
     } else if (line.find('\t') < line.find_first_not_of(" \t")) {
       hint = "indent with spaces, not tabs";
+    } else if (line.starts_with("```")) {
+      hint = "take out the Markdown fence";
+    } else if (line.find(kNoBreakSpace) != std::string_view::npos ||
+               (index > 0 &&
+                line_of(text_, index - 1).find(kNoBreakSpace) != std::string_view::npos)) {
+      hint = kSpaceHint;
     } else if (line.find('#') != std::string_view::npos &&
                line.find_first_of("[{") < line.find('#')) {
       hint = R"(a # starts a comment unless it is in quotes, as in "#")";
@@ -174,6 +184,9 @@ class YamlReader {
     node.quoted = !token.plain || token.tag == YAML_STR_TAG;
     node.text = std::move(token.text);
     if (node.quoted) return;
+    if (node.text.starts_with(kNoBreakSpace) || node.text.find(":\u00A0") != std::string::npos) {
+      node.fail(std::string(kSpaceHint));
+    }
     if (node.text.empty()) node.kind = Node::Kind::Blank;
     if (node.text == "~" || (node.text.size() == 4 && lower_case(node.text) == "null")) {
       node.kind = Node::Kind::Null;

@@ -171,6 +171,8 @@ TEST(Definitions, BadOnesAreRefusedWithoutTheirSecrets) {
           {"{\"queues\": [],\n\"users\": [{\"password\": \"s3cret\n", "e.json:2: not valid JSON"},
           {"{\"queues\": [],\n\"users\": [{\"password\": s3cret}]}", "e.json:2: not valid JSON"},
           {std::string("{\0\"\0", 4), "UTF-16"},
+          {"// Ours\n{}", "no comments"},
+          {R"({"queues": [],})", "a comma too many"},
           {R"({"a": 1})", "not a definitions export"},
           {R"({"queues": [], "queues": []})", "repeated key"},
           {R"({"queues": [], "polices": []})", R"(did you mean "policies"?)"},

@@ -183,6 +183,8 @@ TEST(DesignFile, NamesTheLineAndCauseOfASlip) {
       {queue + "bindings: [{key: a}]", 3, R"(needs the key "exchange")"},
       {queue + "dead-letter-exchange: !x", 3, "needs quotes"},
       {"queues:\n\tq: {}", 2, "not tabs"},
+      {queue + "durable:\u00A0true", 3, "no-break space"},
+      {"```yaml\nqueues: {}", 1, "Markdown"},
       {"queues: {q: {durable:true}}", 1, "needs a space"},
       {"queues:\n  caf\xE9: {}\n", 2, "UTF-8"},
       {"queues: [a]\nproducers: {}", 1, "a map from names"},

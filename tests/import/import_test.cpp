@@ -47,6 +47,7 @@ TEST(Spring, SettingsBecomeWhatTheClientsDo) {
            {"SPRING_RABBITMQ_LISTENER_SIMPLE_ACKNOWLEDGE_MODE=none", "listener: {queue: work}"},
            {"^acknowledge-mode=${MODE}", "listener: {queue: work}"},
            {"\xEF\xBB\xBF^default_requeue_rejected = 0\r\n", "on-failure: [reject]"},
+           {"a=b\r^prefetch=3\r", "prefetch: 3,"},
            {"^retry.enabled=true", "on-failure: [retry], max-attempts: 3, on-exhausted: [reject]"},
            {"^retry.enabled=true\n^retry.max-attempts=7", "max-attempts: 7"},
            {"^retry.enabled=true\n^retry.max-attempts=7", "max-attempts: 4", "4.0"},

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <sstream>
 
@@ -101,8 +102,10 @@ std::vector<Document> properties_documents(const formats::Input& file) {
     throw InputError({file.name, 1}, "this is not UTF-8 text (it may be UTF-16); save it as UTF-8");
   }
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  std::string text = boost::replace_all_copy(file.text, "\r\n", "\n");
+  std::ranges::replace(text, '\r', '\n');
   std::istringstream lines(
-      file.text.substr(file.text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+      text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
   const auto source = std::make_shared<const formats::Source>(formats::Source{file.name});
   std::vector<Document> documents(1);
   int number = 0;

@@ -27,6 +27,7 @@ std::vector<Warning> lint(const Design& design);
 
 // Which argument or policy of an export gave each setting of the queue, and which policies do not
 // apply to it: one sentence each. Empty for a queue that the design itself declares.
+std::vector<std::string> provenance_of(const Queue& queue);
 std::vector<std::string> provenance_of(const Design& design, const std::string& queue);
 
 }  // namespace ackcheck
