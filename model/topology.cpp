@@ -119,6 +119,7 @@ unsigned Topology::add_exchange(const std::string& name) {
   if (added) {
     exchanges_.push_back({.declared = {.name = name}, .exists = false});
     exact_edges_.emplace_back();
+    word_edges_.emplace_back();
     pattern_edges_.emplace_back();
   }
   return found->second;
@@ -130,7 +131,15 @@ void Topology::add_edge(const Edge& edge, const std::string& key) {
   const ExchangeType type = source.declared.type;
   const bool exact = type == ExchangeType::Direct ||
                      (type == ExchangeType::Topic && key.find_first_of("*#") == std::string::npos);
-  (exact ? exact_edges_[edge.source][key] : pattern_edges_[edge.source]).push_back(edges_.size());
+  std::vector<unsigned>* list = exact ? &exact_edges_[edge.source][key] : nullptr;
+  if (type == ExchangeType::Topic && !exact) {
+    for (const std::string_view word : words_of(key)) {
+      if (word == "*" || word == "#") continue;
+      std::vector<unsigned>& same_word = word_edges_[edge.source][word];
+      if (list == nullptr || same_word.size() < list->size()) list = &same_word;
+    }
+  }
+  (list == nullptr ? pattern_edges_[edge.source] : *list).push_back(edges_.size());
   edges_.push_back(edge);
 }
 
@@ -159,7 +168,15 @@ std::vector<unsigned> Topology::matching_edges(unsigned exchange, const std::str
       matching.push_back(index);
     }
   }
+  for (const std::string_view word : words_of(key)) {
+    const auto same_word = word_edges_[exchange].find(word);
+    if (same_word == word_edges_[exchange].end()) continue;
+    std::ranges::copy_if(same_word->second, std::back_inserter(matching), [&](unsigned index) {
+      return topic_matches(edges_[index].binding->key, key);
+    });
+  }
   std::ranges::sort(matching);
+  matching.erase(std::unique(matching.begin(), matching.end()), matching.end());
   return matching;
 }
 

@@ -61,6 +61,8 @@ class Topology {
   // Per exchange: the edges that match one key exactly, and those that have to be tried.
   std::vector<std::unordered_map<std::string, std::vector<unsigned>>> exact_edges_;
   std::vector<std::vector<unsigned>> pattern_edges_;
+  // A topic pattern with a plain word is only tried on keys that have that word.
+  std::vector<std::unordered_map<std::string_view, std::vector<unsigned>>> word_edges_;
   std::string wrong_key_;
 };
 
