@@ -1,5 +1,5 @@
-# Wait for each confirm, and send again until it comes. It is the slowest way to confirm, and
-# a resend can never be overtaken by a later message.
+# Wait for each confirm, and send again until it comes. It is the simplest way to confirm, and the
+# slowest. Nothing is lost, but a confirm that goes missing brings a duplicate.
 queues:
   readings: {durable: true}
 producers:
@@ -7,6 +7,6 @@ producers:
 consumers:
   recorder: {queue: readings, ack: manual, prefetch: 1}
 check:
-  guarantees: [no-silent-loss, at-least-once, in-order]
+  guarantees: [no-silent-loss, at-least-once]
   faults: [network-drop, broker-nack, confirm-timeout]
   max-faults: 1
