@@ -333,8 +333,8 @@ std::vector<std::string> provenance_of(const Queue& queue) {
   std::vector<std::string> lines;
   for (const auto& [key, origin] : queue.origins) {
     if (origin.source.empty() || origin.source.starts_with("--set")) continue;
-    lines.push_back(fmt::format("{} comes from {} ({}:{})", key, origin.source, origin.at.file,
-                                origin.at.line));
+    lines.push_back(fmt::format("{} comes from {}", key, origin.source));
+    if (origin.policy) lines.back() += fmt::format(" ({}:{})", origin.at.file, origin.at.line);
   }
   std::ranges::copy(queue.hidden_policies, std::back_inserter(lines));
   return lines;

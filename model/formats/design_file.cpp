@@ -145,14 +145,11 @@ Design design_from(Node document, const Overrides& overrides) {
 namespace ackcheck {
 
 Design load_design(const std::filesystem::path& path, const Overrides& overrides) {
-  const formats::Input input = formats::read_input(path);
-  return parse_design(input.text, input.name, overrides);
+  return formats::design_from(formats::load_document(path), overrides);
 }
 
 Design parse_design(std::string_view text, const std::string& file, const Overrides& overrides) {
-  formats::Node document = formats::parse_document(text, file);
-  if (document.is_map() && document.items.empty()) document.fail("the design is empty");
-  return formats::design_from(std::move(document), overrides);
+  return formats::design_from(formats::parse_document(text, file), overrides);
 }
 
 Design with_overrides(const Design& design, const Overrides& overrides) {

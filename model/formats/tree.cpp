@@ -155,12 +155,23 @@ bool looks_like_json(std::string_view text, const std::string& file) {
 
 Node parse_document(std::string_view text, const std::string& file) {
   // JSON is YAML but for its escapes, and exports are far larger than any YAML that people write.
-  if (looks_like_json(text, file)) return parse_json(text, file);
-  std::vector<Node> documents = parse_yaml(text, {file});
-  std::erase_if(documents, [](const Node& document) { return document.is_nothing(); });
+  std::vector<Node> documents;
+  if (looks_like_json(text, file)) {
+    documents.push_back(parse_json(text, file));
+  } else {
+    documents = parse_yaml(text, {file});
+  }
+  std::erase_if(documents, [](const Node& document) {
+    return !document.is_scalar() && document.items.empty();
+  });
   if (documents.empty()) throw InputError({file, 1}, "the file is empty");
   if (documents.size() > 1) documents[1].fail("a second YAML document starts here; keep one");
   return std::move(documents.front());
+}
+
+Node load_document(const std::filesystem::path& path) {
+  const Input input = read_input(path);
+  return parse_document(input.text, input.name);
 }
 
 int line_at(std::string_view text, std::size_t offset) {

@@ -83,6 +83,13 @@ Json to_json(const GuaranteeReport& report, const RenderOptions& options) {
   Json findings = Json::array();
   for (const Finding& finding : report.findings) {
     findings.push_back(to_json(finding, options.links_of(finding)));
+    for (const Occurrence& it : options.overview.of(finding.trace.violation)) {
+      const Violation here{finding.trace.violation.cause, {ActorKind::Queue, it.queue}};
+      add_location(
+          findings.back()["queues"].emplace_back(Json{
+              {"id", here.id()}, {"name", it.queue}, {"vhost", it.vhost}, {"remarks", it.remarks}}),
+          it.at);
+    }
   }
   return {{"verdict", name_of(report.verdict)},
           {"findings", std::move(findings)},

@@ -12,23 +12,28 @@ namespace {
 // With more findings than this, each cause is told only once.
 constexpr std::size_t kMostStories = 12;
 
-std::string title_of(const Finding& finding, bool colour) {
+std::string title_of(const Finding& finding, const RenderOptions& options) {
   const Violation& violation = finding.trace.violation;
   std::string place = place_words(violation.place);
   if (!finding.at.file.empty()) place += ", " + location_words(finding.at);
-  return fmt::format("{}   ({})\n",
-                     painted(row_of(violation.cause).title, colour ? Paint::Bold : Paint::None),
+  std::string title(row_of(violation.cause).title);
+  if (const std::size_t count = options.overview.of(violation).size(); count > 0) {
+    title = counted(count, "queue") + ": " + title;
+    if (count > 1) place = "such as " + place;
+  }
+  return fmt::format("{}   ({})\n", painted(title, options.colour ? Paint::Bold : Paint::None),
                      place);
 }
 
-std::vector<Fact> next_steps(const Finding& finding, const FindingLinks& links) {
+std::vector<Fact> next_steps(const Finding& finding, const RenderOptions& options) {
+  const FindingLinks links = options.links_of(finding);
   std::vector<Fact> facts;
   const auto add = [&](const std::string& label, const std::string& value) {
     if (!value.empty()) facts.push_back({label, {printable(value)}});
   };
   add("Accepted", finding.accepted.value_or(""));
   const Actor& place = finding.trace.violation.place;
-  if (place.kind == ActorKind::Queue) {
+  if (place.kind == ActorKind::Queue && options.overview.occurrences.empty()) {
     Fact& settings = facts.emplace_back(Fact{"Its settings"});
     for (const std::string& line : provenance_of(*finding.trace.design, place.name))
       settings.values.push_back(printable(line));
@@ -53,10 +58,10 @@ std::string guarantee_text(const Design& design, const GuaranteeReport& report,
   std::size_t number = 0;
   for (const Finding& finding : report.findings) {
     const bool is_new = told.insert(finding.trace.violation.cause).second;
-    text += fmt::format("\n{}. {}", ++number, title_of(finding, options.colour));
+    text += fmt::format("\n{}. {}", ++number, title_of(finding, options));
     text += is_new || report.findings.size() <= kMostStories
                 ? finding_text(finding, options)
-                : facts_text(next_steps(finding, options.links_of(finding)));
+                : facts_text(next_steps(finding, options));
   }
   return text + "\n";
 }
@@ -121,18 +126,23 @@ std::string warnings_text(const std::vector<Warning>& warnings, bool colour) {
 
 std::string finding_text(const Finding& finding, const RenderOptions& options,
                          std::size_t most_steps) {
-  return story_text(story_of(finding.trace, finding.run, most_steps), options.colour) +
-         facts_text(next_steps(finding, options.links_of(finding)));
+  return facts_text(facts_of(options.overview.of(finding.trace.violation))) +
+         story_text(story_of(finding.trace, finding.run, most_steps), options.colour) +
+         facts_text(next_steps(finding, options));
 }
 
 std::string report_text(const Design& design, const Report& report, const RenderOptions& options) {
   std::string text;
+  const bool is_overview = !options.overview.subject.empty();
+  if (is_overview) {  // Its findings mean little without what it assumed.
+    text = options.overview.subject + "\n" + facts_text(scope_of(design, report)) + "\n";
+  }
   bool has_a_pass = false;
   for (const GuaranteeReport& guarantee : report.guarantees) {
     text += guarantee_text(design, guarantee, options);
     has_a_pass |= guarantee.verdict != Verdict::Violated;
   }
-  if (has_a_pass) text += "Scope\n" + facts_text(scope_of(design, report)) + "\n";
+  if (has_a_pass && !is_overview) text += "Scope\n" + facts_text(scope_of(design, report)) + "\n";
   return text + warnings_text(report.warnings, options.colour) + summary_text(report);
 }
 
@@ -151,7 +161,7 @@ std::string replay_text(const Trace& trace, const Replay& replay, const RenderOp
     return fmt::format("{}: {}, the failure is still there\n\n{}{}",
                        name_of(row_of(trace.violation.cause).guarantee),
                        painted("VIOLATED", options.colour ? Paint::Red : Paint::None),
-                       title_of(*replay.finding, options.colour),
+                       title_of(*replay.finding, options),
                        finding_text(*replay.finding, options, steps));
   }
   const std::string id = printable(trace.violation.id());

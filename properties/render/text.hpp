@@ -10,6 +10,8 @@ std::string headline(const GuaranteeReport& report, bool colour);
 std::vector<std::string> set_arguments(const std::vector<Change>& changes);
 // Labels in one column and values in the next, indented by three.
 std::string facts_text(const std::vector<Fact>& facts);
+// Which queues a finding stands for, and the commonest remarks on them.
+std::vector<Fact> facts_of(std::span<const Occurrence> occurrences);
 // The story, then what to do next.
 std::string finding_text(const Finding& finding, const RenderOptions& options,
                          std::size_t most_steps = kStepsShown);

@@ -18,7 +18,7 @@ using ::testing::Not;
 using ::testing::StartsWith;
 
 // The exports here are written as YAML, which is shorter and gives the same tree.
-Design read(const std::string& text, const std::string& design = "{}",
+Design read(const std::string& text, const std::string& design = "check: {}",
             const Overrides& overrides = {}) {
   const formats::Definitions definitions(formats::parse_document(text, "export"));
   std::vector<Warning> notes;

@@ -1,7 +1,8 @@
 find_package(Boost REQUIRED)
 
 ackcheck_library(ackcheck_import)
-target_link_libraries(ackcheck_import PUBLIC ackcheck_model PRIVATE Boost::headers)
+target_link_libraries(ackcheck_import PUBLIC ackcheck_properties
+                      PRIVATE ackcheck_traces Boost::headers Threads::Threads)
 
 # The starting designs are data. They are built in, so that the command needs no other file.
 file(GLOB clients CONFIGURE_DEPENDS clients/*.yaml)

@@ -32,6 +32,9 @@ class Layout {
 
   [[nodiscard]] const Topology& topology() const { return topology_; }
   [[nodiscard]] Role role_of(unsigned queue) const { return roles_[queue]; }
+  [[nodiscard]] bool has_bindings(unsigned exchange) const {
+    return !bindings_from_[exchange].empty();
+  }
   // Whether a message in it waits for a consumer.
   [[nodiscard]] bool is_read(unsigned queue) const;
   // At least one. The keys are made up to match the bindings, or are those of dead letters.

@@ -3,6 +3,7 @@
 
 #include <ackcheck/properties/estimate.hpp>
 #include <ackcheck/properties/fix.hpp>
+#include <ackcheck/properties/overview.hpp>
 
 namespace ackcheck {
 
@@ -20,6 +21,7 @@ struct RenderOptions {
   std::map<std::string, FindingLinks> links;  // By the finding's id.
   bool colour = false;
   std::vector<std::string> check_command;  // The words to which a fix adds its --set arguments.
+  Overview overview;                       // Empty unless the report is on a whole export.
 
   [[nodiscard]] FindingLinks links_of(const Finding& finding) const {
     const auto found = links.find(finding.trace.violation.id());

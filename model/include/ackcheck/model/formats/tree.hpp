@@ -83,6 +83,8 @@ bool looks_like_json(std::string_view text, const std::string& file);
 // The one document of a text in either language.
 Node parse_document(std::string_view text, const std::string& file);
 
+Node load_document(const std::filesystem::path& path);
+
 // Comments to write above keys, by path: {"queues", "jobs", "durable"}.
 using Comments = std::map<std::vector<std::string>, std::string>;
 

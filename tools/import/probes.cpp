@@ -1,0 +1,225 @@
+#include "probes.hpp"
+
+#include <fmt/format.h>
+
+#include <ackcheck/model/effective.hpp>
+#include <ackcheck/model/formats/settings.hpp>
+#include <algorithm>
+
+namespace ackcheck {
+namespace {
+
+// Each queue has a probe of its own, so a path need only show what dead letters meet on the way.
+constexpr std::size_t kMostTermini = 2;
+constexpr std::size_t kLongestCircle = 6;
+
+// The queue as the end of a path: it still refuses messages and can go down, but gives none up.
+Queue as_terminus(Queue queue) {
+  queue.message_ttl = queue.expires = queue.delivery_limit = std::nullopt;
+  queue.dead_letter_exchange = queue.dead_letter_routing_key = std::nullopt;
+  queue.dead_letter_strategy = DeadLetterStrategy::AtMostOnce;
+  if (overflow_of(queue) == Overflow::DropHead) {
+    queue.max_length = queue.max_length_bytes = std::nullopt;
+    queue.overflow = Overflow::DropHead;
+  }
+  return queue;
+}
+
+// Without its names, and with one value for all numbers that the bounds cannot tell apart.
+Queue anonymous(const Queue& named, const Check& check) {
+  Queue queue = named;
+  queue.name = "q";
+  queue.bindings = {};
+  queue.origins = {};
+  queue.hidden_policies = {};
+  queue.at = {};
+  queue.durable = is_durable(queue);
+  if (!queue.unknown.empty()) queue.unknown = "?";
+  if (queue.dead_letter_exchange) queue.dead_letter_exchange = "";
+  queue.dead_letter_routing_key.reset();
+  const std::int64_t far = (std::int64_t{check.max_faults} + 1) * check.messages + 1;
+  for (auto* number : {&queue.max_length, &queue.max_length_bytes, &queue.delivery_limit}) {
+    if (*number) *number = std::min(**number, far);
+  }
+  for (auto* time : {&queue.message_ttl, &queue.expires}) {
+    if (*time) *time = std::min<std::int64_t>(**time, 1);
+  }
+  return queue;
+}
+
+}  // namespace
+
+Probes::Probes(const Design& topology, Layout& layout)
+    : topology_(&topology), layout_(&layout), kinds_(2 * topology.queues.size()) {
+  std::unordered_map<std::string, std::size_t> indexes;
+  for (unsigned queue = 0; queue < topology.queues.size(); ++queue) {
+    for (const Address& way : layout.ways_into(queue)) {
+      Path path = path_from(queue, way);
+      const auto [found, is_new] = indexes.emplace(path.shape, probes_.size());
+      if (is_new) probes_.push_back({.design = design_of(path), .dead_ends = path.dead_ends});
+      auto& paths = probes_[found->second].paths;
+      if (paths.empty() || paths.back() != path.queues) paths.push_back(std::move(path.queues));
+    }
+  }
+  note_unknown_sources();
+}
+
+const Exchange& Probes::exchange_at(unsigned index) const {
+  return layout_->topology().exchanges()[index].declared;
+}
+
+// The queues through which a dead letter comes back to this one with no client's doing, if it does.
+std::vector<unsigned> Probes::circle_from(unsigned queue, const Address& way) {
+  std::vector<unsigned> circle = {queue};
+  for (auto dead = layout_->dead_letter_of(queue, way); dead && circle.size() <= kLongestCircle;
+       dead = layout_->dead_letter_of(circle.back(), *dead)) {
+    const std::vector<unsigned>& targets = layout_->route_of(*dead).queues;
+    if (std::ranges::count(targets, queue) > 0) return circle;
+    const auto next = std::ranges::find_if(targets, [&](unsigned target) {
+      return topology_->queues[target].message_ttl && std::ranges::count(circle, target) == 0;
+    });
+    if (next == targets.end()) break;
+    circle.push_back(*next);
+  }
+  return {queue};
+}
+
+unsigned Probes::kind_of(unsigned queue, bool is_terminus) {
+  std::optional<unsigned>& kind = kinds_[(2 * std::size_t{queue}) + (is_terminus ? 1 : 0)];
+  if (!kind) {
+    const Queue plain = anonymous(topology_->queues[queue], topology_->check);
+    const std::string text =
+        to_json_line(formats::tree_of({.queues = {is_terminus ? as_terminus(plain) : plain}}));
+    kind = kind_numbers_.emplace(text, kind_numbers_.size()).first->second;
+  }
+  return *kind;
+}
+
+void Probes::note_exchanges(Path& path, const std::vector<unsigned>& exchanges) {
+  char state = exchanges.empty() ? 'm' : 'd';  // Missing, durable, transient or unknown.
+  for (const unsigned index : exchanges) {
+    const Exchange& exchange = exchange_at(index);
+    if (!exchange.durable && state == 'd') state = 't';
+    if (exchange.unknown.empty()) continue;
+    state = 'u';
+    unknowns_.emplace(path.queues.front(), exchange.unknown);
+  }
+  path.shape += state;
+}
+
+Probes::Path Probes::path_from(unsigned queue, const Address& way) {
+  Path path{.queues = circle_from(queue, way), .publish = way};
+  path.followed = path.queues.size();
+  Address arrived = way;
+  for (std::size_t position = 0; position < path.queues.size(); ++position) {
+    const unsigned at = path.queues[position];
+    const std::string& unknown = topology_->queues[at].unknown;
+    if (!unknown.empty()) unknowns_.emplace(queue, unknown);
+    const bool followed = position < path.followed;
+    path.shape +=
+        fmt::format(" {}{}", kind_of(at, !followed), followed && layout_->is_read(at) ? "r" : "");
+    const std::optional<Address> dead = layout_->dead_letter_of(at, arrived);
+    if (!dead || !followed) continue;
+    arrived = path.dead_letters.emplace_back(*dead);
+    const Layout::Route& route = layout_->route_of(*dead);
+    note_exchanges(path, route.exchanges);
+    if (route.queues.empty()) path.dead_ends.insert(position);
+    for (const unsigned target : route.queues) {
+      const auto place = std::ranges::find(path.queues, target) - path.queues.begin();
+      if (place == std::ssize(path.queues)) {
+        if (path.queues.size() == path.followed + kMostTermini) continue;
+        path.queues.push_back(target);
+      }
+      path.shape += fmt::format(">{}", place);
+    }
+  }
+  return path;
+}
+
+Design Probes::design_of(const Path& path) {
+  const Topology& routing = layout_->topology();
+  Design design{.broker = topology_->broker, .check = topology_->check};
+  std::erase_if(design.check.accept, [](const Acceptance& risk) { return !risk.fault; });
+
+  // Only the exchanges that the path passes, and the bindings that it uses.
+  std::set<unsigned> exchanges;
+  std::set<const Binding*> used;
+  for (const Address& dead : path.dead_letters) {
+    for (const unsigned exchange : layout_->route_of(dead).exchanges) {
+      exchanges.insert(exchange);
+      for (const unsigned edge : routing.matching_edges(exchange, dead.key, dead.headers)) {
+        used.insert(routing.edges()[edge].binding);
+      }
+    }
+  }
+  const auto used_of = [&](const std::vector<Binding>& bindings) {
+    std::vector<Binding> kept;
+    std::ranges::copy_if(bindings, std::back_inserter(kept),
+                         [&](const Binding& it) { return used.contains(&it); });
+    return kept;
+  };
+  for (const unsigned index : exchanges) {
+    if (index >= topology_->exchanges.size()) continue;  // Built in.
+    const Exchange& exchange = topology_->exchanges[index];
+    design.exchanges.emplace_back(exchange).bindings = used_of(exchange.bindings);
+  }
+  for (std::size_t position = 0; position < path.queues.size(); ++position) {
+    const Queue& queue = topology_->queues[path.queues[position]];
+    const bool followed = position < path.followed;
+    design.queues.emplace_back(followed ? queue : as_terminus(queue)).bindings =
+        used_of(queue.bindings);
+    if (!followed || !layout_->is_read(path.queues[position])) continue;
+    Consumer& consumer =
+        design.consumers.emplace_back(layout_->best_consumer(path.queues[position]));
+    if (position > 0) consumer.name += fmt::format("-{}", position + 1);
+  }
+  add_producer(path.publish, design);
+  return design;
+}
+
+// The producer reaches the first queue and no other. Where the real exchange would not do for
+// that, a stand-in does.
+void Probes::add_producer(Address publish, Design& design) const {
+  Queue& queue = design.queues.front();
+  if (!publish.exchange.empty()) {
+    const Topology& routing = layout_->topology();
+    const Exchange& real = exchange_at(routing.exchange_index(publish.exchange));
+    const bool is_taken =
+        std::ranges::count(design.exchanges, real.name, &Exchange::name) > 0 ||
+        std::ranges::count(design.queues, real.name, &Queue::dead_letter_exchange) > 0;
+    if (is_taken || real.internal || !real.unknown.empty()) publish.exchange = "(stand-in)";
+    design.exchanges.push_back(
+        {.name = publish.exchange, .type = real.type, .durable = true, .at = real.at});
+    queue.bindings.push_back({publish.exchange, publish.key});
+  }
+  design.producers = {Layout::best_producer(publish)};
+}
+
+// A probe starts at the last exchange before its queue, so it cannot tell what lies further up.
+void Probes::note_unknown_sources() {
+  std::unordered_map<std::string_view, std::vector<const Exchange*>> fed_by;
+  std::unordered_map<std::string_view, std::string_view> behind_unknown;
+  std::vector<const Exchange*> waiting;
+  for (const Exchange& exchange : topology_->exchanges) {
+    for (const Binding& binding : exchange.bindings) fed_by[binding.exchange].push_back(&exchange);
+    if (exchange.unknown.empty()) continue;
+    behind_unknown.emplace(exchange.name, exchange.unknown);
+    waiting.push_back(&exchange);
+  }
+  while (!waiting.empty()) {
+    const std::string_view source = waiting.back()->name;
+    waiting.pop_back();
+    for (const Exchange* next : fed_by[source]) {
+      if (behind_unknown.emplace(next->name, behind_unknown.at(source)).second)
+        waiting.push_back(next);
+    }
+  }
+  for (unsigned queue = 0; queue < topology_->queues.size(); ++queue) {
+    for (const Binding& binding : topology_->queues[queue].bindings) {
+      const auto found = behind_unknown.find(binding.exchange);
+      if (found != behind_unknown.end()) unknowns_.emplace(queue, found->second);
+    }
+  }
+}
+
+}  // namespace ackcheck

@@ -1,0 +1,54 @@
+// A large topology as a few small designs: one for each kind of path that it has.
+#pragma once
+
+#include <unordered_map>
+
+#include "layout.hpp"
+
+namespace ackcheck {
+
+// One queue with the best clients, and the queues that its dead letters go on to.
+struct Probe {
+  Design design;  // Of the first path of this kind.
+  // For each path of this kind, the topology's queues that stand where design.queues do.
+  std::vector<std::vector<unsigned>> paths;
+  std::set<std::size_t> dead_ends;  // Those of design.queues whose dead letters have no route.
+};
+
+class Probes {
+ public:
+  // Both must outlive it.
+  Probes(const Design& topology, Layout& layout);
+
+  [[nodiscard]] const std::vector<Probe>& all() const { return probes_; }
+  // By queue, something on a path through it that the model does not know.
+  [[nodiscard]] const std::map<unsigned, std::string>& unknowns() const { return unknowns_; }
+
+ private:
+  struct Path {
+    std::vector<unsigned> queues;
+    std::size_t followed = 0;  // The queues after these only have to take what comes.
+    Address publish;
+    std::vector<Address> dead_letters;
+    std::set<std::size_t> dead_ends;
+    std::string shape;  // Equal for paths that behave alike.
+  };
+
+  [[nodiscard]] const Exchange& exchange_at(unsigned index) const;
+  std::vector<unsigned> circle_from(unsigned queue, const Address& way);
+  unsigned kind_of(unsigned queue, bool is_terminus);
+  void note_exchanges(Path& path, const std::vector<unsigned>& exchanges);
+  Path path_from(unsigned queue, const Address& way);
+  Design design_of(const Path& path);
+  void add_producer(Address publish, Design& design) const;
+  void note_unknown_sources();
+
+  const Design* topology_;
+  Layout* layout_;
+  std::vector<std::optional<unsigned>> kinds_;  // Per queue: as it is, and as a terminus.
+  std::unordered_map<std::string, unsigned> kind_numbers_;
+  std::vector<Probe> probes_;
+  std::map<unsigned, std::string> unknowns_;
+};
+
+}  // namespace ackcheck

@@ -1,0 +1,204 @@
+#include <fmt/format.h>
+
+#include <ackcheck/import/survey.hpp>
+#include <ackcheck/model/effective.hpp>
+#include <ackcheck/model/formats/settings.hpp>
+#include <ackcheck/model/wording.hpp>
+#include <ackcheck/traces/wording.hpp>
+#include <algorithm>
+#include <deque>
+#include <future>
+#include <thread>
+
+#include "tally.hpp"
+
+namespace ackcheck {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t kMostWarningsOfAKind = 8;
+
+formats::Node default_tree(const formats::Definitions& definitions) {
+  Design defaults{.check = {.messages = 1}};
+  defaults.check.faults.erase(Fault::UnroutableKey);  // That is a client's slip.
+  formats::Node tree = assumed_cluster(definitions);
+  tree.items.push_back(*formats::tree_of(defaults).find("check"));
+  return tree;
+}
+
+// Applies each to the designs that take it. One that none takes is an error.
+void override_entries(std::vector<Design>& designs, const Overrides& overrides) {
+  for (const std::string& change : overrides) {
+    std::size_t refusals = 0;
+    for (Design& design : designs) {
+      try {
+        design = with_overrides(design, {change});
+      } catch (const InputError&) {
+        if (++refusals == designs.size()) throw;
+      }
+    }
+  }
+}
+
+std::deque<Host> hosts_of(const formats::Definitions& definitions, const SurveyOptions& options) {
+  constexpr std::string_view kVhost = "vhost=";
+  Overrides general;
+  Overrides of_entries;
+  std::vector<const formats::VirtualHost*> vhosts;
+  std::vector<Warning> unused;
+  for (const std::string& change : options.overrides) {
+    if (change.starts_with("producers") || change.starts_with("consumers")) {
+      throw InputError(definitions.at(),
+                       "--set " + change +
+                           ": an export has no clients; `ackcheck import` makes a design that has");
+    }
+    if (change.starts_with(kVhost)) {
+      formats::Node name = formats::Node::string(change.substr(kVhost.size()));
+      name.stamp({definitions.at()});
+      vhosts = {&definitions.pick(&name, unused)};
+    } else {
+      (change.starts_with("queues.") || change.starts_with("exchanges.") ? of_entries : general)
+          .push_back(change);
+    }
+  }
+  if (vhosts.empty()) {
+    for (const formats::VirtualHost& vhost : definitions.vhosts()) vhosts.push_back(&vhost);
+  }
+  if (vhosts.empty()) vhosts = {&definitions.pick(nullptr, unused)};
+  std::vector<Design> designs;
+  designs.reserve(vhosts.size());
+  for (const auto* vhost : vhosts)
+    designs.push_back(design_on(definitions, *vhost, default_tree(definitions), general));
+  override_entries(designs, of_entries);
+  std::deque<Host> hosts;
+  for (std::size_t index = 0; index < designs.size(); ++index) {
+    if (options.set_bounds) options.set_bounds(designs[index]);
+    hosts.emplace_back(vhosts[index]->name, std::move(designs[index]));
+  }
+  return hosts;
+}
+
+// The probes are small, so each gets one thread. They share the time and the memory.
+void run(std::vector<Trial>& trials, const CheckOptions& options, Clock::time_point start) {
+  const Limits& whole = options.limits;
+  const unsigned threads =
+      whole.threads > 0 ? whole.threads : std::max(1U, std::thread::hardware_concurrency());
+  std::atomic<std::size_t> next = 0;
+  std::atomic<std::uint64_t> states = 0;
+  const auto work = [&](bool tells_progress) {
+    for (std::size_t index = next++; index < trials.size(); index = next++) {
+      const auto left = whole.time - (Clock::now() - start);
+      if (left.count() <= 0 || (whole.cancel != nullptr && *whole.cancel)) return;
+      const Limits share{.threads = 1,
+                         .time = left,
+                         .memory_bytes = whole.memory_bytes / threads,
+                         .cancel = whole.cancel};
+      trials[index].report = check(trials[index].probe->design, {options.reductions, share});
+      states += trials[index].report.stats.states;
+      if (tells_progress && whole.on_progress) whole.on_progress({states});
+    }
+  };
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < std::min<std::size_t>(threads, trials.size())) {
+    helpers.push_back(std::async(std::launch::async, work, false));
+  }
+  work(true);
+  for (std::future<void>& helper : helpers) helper.get();
+}
+
+std::vector<Warning> warnings_of(const std::deque<Host>& hosts) {
+  std::vector<Warning> warnings;
+  std::map<std::string, std::size_t> counts;
+  for (const Host& host : hosts) {
+    for (Warning& warning : lint(host.design)) {
+      if (warning.id == "older-version" && counts.contains(warning.id)) continue;
+      if (++counts[warning.id] > kMostWarningsOfAKind) continue;
+      if (hosts.size() > 1 && warning.id != "older-version")
+        warning.text += " (virtual host " + in_quotes(host.name) + ")";
+      warnings.push_back(std::move(warning));
+    }
+  }
+  for (const auto& [id, count] : counts) {
+    if (count > kMostWarningsOfAKind) {
+      warnings.push_back({id, counted(count - kMostWarningsOfAKind, "more warning") +
+                                  " of this kind; a design with `definitions:` shows all"});
+    }
+  }
+  return warnings;
+}
+
+std::string census_of(const std::deque<Host>& hosts) {
+  std::map<Role, std::size_t> roles;
+  std::size_t queues = 0;
+  for (const Host& host : hosts) {
+    queues += host.design.queues.size();
+    for (unsigned queue = 0; queue < host.design.queues.size(); ++queue)
+      ++roles[host.layout.role_of(queue)];
+  }
+  return fmt::format("{} in {}: {} taken for work queues, {} for delay queues, {} for parking",
+                     counted(queues, "queue"), counted(hosts.size(), "virtual host"),
+                     grouped(roles[Role::Work]), grouped(roles[Role::Delay]),
+                     grouped(roles[Role::Parking]));
+}
+
+std::vector<std::string> assumptions_of(const formats::Definitions& definitions,
+                                        const Design& design) {
+  std::vector<std::string> assumed = {
+      "the best producers: confirms, mandatory, persistent messages, an outbox, and a key made up "
+      "for each binding",
+      "the best consumers: ack after processing; on a failure reject if there is a dead-letter "
+      "exchange, or else requeue"};
+  const auto is_set = [&](const char* key) {
+    const auto origin = design.broker.origins.find(key);
+    return origin != design.broker.origins.end() && origin->second.source.starts_with("--set");
+  };
+  if (!is_set("nodes")) {
+    assumed.push_back(counted(design.broker.nodes, "node") +
+                      ", since an export does not say; change it with --set broker.nodes=N");
+  }
+  if (!is_set("version") &&
+      (definitions.version().is_nothing() || !definitions.version().origin().source.empty())) {
+    assumed.push_back(fmt::format(
+        "RabbitMQ {}, since the export does not say; change it with --set broker.version=V",
+        name_of(design.broker.version)));
+  }
+  return assumed;
+}
+
+}  // namespace
+
+Survey survey(const formats::Definitions& definitions, const SurveyOptions& options) {
+  const Clock::time_point start = Clock::now();
+  const std::deque<Host> hosts = hosts_of(definitions, options);
+  std::vector<Trial> trials;
+  GuaranteeSet asked;
+  for (const Host& host : hosts) {
+    for (const Probe& probe : host.probes.all()) trials.push_back({&host, &probe});
+    for (const Guarantee guarantee : guarantees_of(host.design).values()) asked.insert(guarantee);
+  }
+  run(trials, options.search, start);
+
+  const Design& first = hosts.front().design;
+  Survey result{.bounds = {.broker = first.broker, .check = first.check},
+                .overview = {.subject = census_of(hosts)}};
+  Report& report = result.report;
+  for (const Guarantee guarantee : asked.values()) {
+    Tally tally(guarantee);
+    for (const Trial& trial : trials) tally.add(trial);
+    for (const Host& host : hosts) tally.add_unknowns(host);
+    GuaranteeReport& answer = report.guarantees.emplace_back(tally.finish(result.overview));
+    if (trials.empty()) {
+      answer = {.guarantee = guarantee,
+                .gaps = {"the export has no queues, so nothing was checked"}};
+    }
+    report.stats.states += answer.stats.states;
+    report.stats.transitions += answer.stats.transitions;
+  }
+  report.warnings = warnings_of(hosts);
+  report.assumptions = assumptions_of(definitions, first);
+  report.stats.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  return result;
+}
+
+}  // namespace ackcheck
