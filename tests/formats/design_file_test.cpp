@@ -84,6 +84,19 @@ check:
   max-faults: unlimited
   messages: 9
   accept: [{fault: node-loss, reason: rare}, {finding: "auto-ack@consumer.c", reason: known}]
+timing:
+  round-trip: 11
+  classic-message: 12
+  quorum-message: 13
+  disk-write: 14
+  disk-sync: 15
+  processing: 16
+  publish-rate: 17
+  confirm-timeout: 18
+  retry-backoff: 19
+  retry-backoff-max: 20
+  dead-connection: 21
+  restart: 22
 )";
 
 TEST(DesignFile, EveryKeyIsWrittenAsItWasRead) {
