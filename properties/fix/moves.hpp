@@ -54,6 +54,7 @@ bool settles(const HandlerStep& step);
 // In topology_moves.cpp.
 void bind_expected_queues(const Suspects& suspects, Changes& changes);
 void bind_unrouted_keys(const Suspects& suspects, Changes& changes);
+void correct_keys(const Suspects& suspects, Changes& changes);
 void correct_exchange_name(const Suspects& suspects, Changes& changes);
 void add_alternate_exchange(const Suspects& suspects, Changes& changes);
 void add_parking_queue(const Suspects& suspects, Changes& changes);

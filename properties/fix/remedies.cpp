@@ -72,7 +72,7 @@ Move moves_for(Cause cause) {
   const Moves& m = all_moves();
   using enum Cause;
   switch (cause) {
-    case Unroutable: return all_of({bind_expected_queues, m.declare_early, m.mandatory, m.confirm, m.find_a_queue, add_alternate_exchange, bind_unrouted_keys});
+    case Unroutable: return all_of({bind_expected_queues, m.declare_early, m.mandatory, m.confirm, m.find_a_queue, add_alternate_exchange, correct_keys, bind_unrouted_keys});
     case PartialRoute: return m.find_a_queue;
     case MissingExchange: return all_of({correct_exchange_name, m.durable_exchange, m.confirm});
     case LostInFlight: return m.confirm;
@@ -97,8 +97,8 @@ Move moves_for(Cause cause) {
     case MultipleAck: return all_of({ack_singly, m.one_handler, m.prefetch_one, requeue_failures});
     case StaleAck: return m.drop_stale_acks;
     case MarkedUnprocessed: return m.deduplicate;
-    case OnlyReported: return all_of({correct_exchange_name, bind_expected_queues, m.resend, m.find_a_queue, bind_unrouted_keys});
-    case NoQueue: case NeverSent: return all_of({correct_exchange_name, m.find_a_queue, bind_unrouted_keys, redirect_dead_letters, m.end_the_loop, lift_limits});
+    case OnlyReported: return all_of({correct_exchange_name, bind_expected_queues, m.resend, m.find_a_queue, correct_keys, bind_unrouted_keys});
+    case NoQueue: case NeverSent: return all_of({correct_exchange_name, m.find_a_queue, correct_keys, bind_unrouted_keys, redirect_dead_letters, m.end_the_loop, lift_limits});
     case Parked: return all_of({m.refuse, m.unlimit_attempts, lift_limits, requeue_failures, m.prefetch_one, redirect_dead_letters, m.find_a_queue});
     case Gone: return all_of({m.confirm, m.heed, m.persistent, ack_manually, ack_last, ack_singly, m.drop_stale_acks, m.find_a_queue, m.refuse, m.when_synced, m.outbox, requeue_failures, m.unlimit_attempts, redirect_dead_letters, lift_limits, use_quorum_queue, add_nodes, m.deduplicate});
     case Starved: case LeftWaiting: case LeftUnacked: return all_of({add_missing_ack, requeue_failures, m.end_the_loop, redirect_dead_letters});

@@ -69,7 +69,7 @@ class Search {
     trials_.emplace(Key{}, trial_of(design_, report_.before, {}));
     descend();
     report_.is_complete = search_best_first();
-    if (best_ == kNoFix) prove_at_leisure();
+    if (best_ >= kLastResort) prove_at_leisure();
     for (const Fix& fix : report_.fixes) {
       if (trial(fix.changes).is_hurried && effort_of(fix.changes) < best_)
         report_.is_complete = false;
@@ -131,32 +131,32 @@ class Search {
     Changes order = changes;
     std::ranges::stable_sort(order, std::greater(), &Change::effort);
     for (const Change& candidate : order) {
-      if (allowance_.is_spent()) break;
+      if (allowance_.is_spent() || trial(changes).is_hurried) break;
       Changes fewer = changes;
       std::erase_if(fewer, [&](const Change& change) { return change.what == candidate.what; });
       const Trial& without = trial(fewer);
       if (!without.is_violated && without.gaps == trial(changes).gaps) changes = std::move(fewer);
     }
-    if (!found_.insert(key_of(changes)).second) return;
-    const std::vector<std::string>& gaps = trial(changes).gaps;
-    if (gaps.empty() || (is_unprovable() && !trial(changes).is_hurried))
-      best_ = std::min(best_, effort_of(changes));
-    report_.fixes.push_back({std::move(changes), gaps});
+    if (found_.insert(key_of(changes)).second) add_fix(std::move(changes));
   }
 
-  [[nodiscard]] bool is_unprovable() const { return !trials_.at({}).gaps.empty(); }
+  void add_fix(Changes changes) {
+    const Trial& proof = trial(changes);
+    // What the model does not know about the design stays unknown whatever is changed.
+    const bool is_unprovable = !trials_.at({}).gaps.empty() && !proof.is_hurried;
+    if (proof.gaps.empty() || is_unprovable) best_ = std::min(best_, effort_of(changes));
+    report_.fixes.push_back({std::move(changes), proof.gaps});
+  }
 
-  // No fix could be proved quickly, so the smallest that may hold get all the time that is left.
+  // No ordinary fix was proved quickly, so those that may hold get the time that is left.
   void prove_at_leisure() {
-    patience_ = allowance_.left();
     std::vector<Fix> fixes = std::exchange(report_.fixes, {});
     std::ranges::stable_sort(fixes, {}, [](const Fix& fix) { return effort_of(fix.changes); });
     for (Fix& fix : fixes) {
-      if (best_ == kNoFix && !allowance_.is_spent()) trials_.erase(key_of(fix.changes));
-      const Trial& again = trial(fix.changes);
-      if (again.is_violated) continue;
-      if (again.gaps.empty()) best_ = std::min(best_, effort_of(fix.changes));
-      report_.fixes.push_back({std::move(fix.changes), again.gaps});
+      patience_ = allowance_.left() / 2;
+      const bool is_worth_it = effort_of(fix.changes) < best_ && !allowance_.is_spent();
+      if (is_worth_it && trial(fix.changes).is_hurried) trials_.erase(key_of(fix.changes));
+      if (!trial(fix.changes).is_violated) add_fix(std::move(fix.changes));
     }
   }
 

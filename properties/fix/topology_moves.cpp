@@ -123,6 +123,30 @@ void bind_unrouted_keys(const Suspects& suspects, Changes& changes) {
   }
 }
 
+void correct_keys(const Suspects& suspects, Changes& changes) {
+  const Design& design = suspects.design;
+  for (const Producer& producer : suspects.producers) {
+    std::vector<std::string> known;
+    for (const Queue& queue : design.queues) {
+      if (const auto key = key_for(queue, producer.exchange)) known.push_back(*key);
+    }
+    const Topology topology(design);
+    std::vector<std::string> keys;
+    std::vector<std::string> corrections;
+    for (const std::string& key : producer.keys) {
+      const bool is_lost = topology.reach(producer.exchange, key).queues.empty();
+      const auto meant = is_lost ? closest(key, {known.begin(), known.end()}) : std::nullopt;
+      keys.push_back(yaml_of(std::string(meant.value_or(key))));
+      if (meant) corrections.push_back(printable(key) + " to " + printable(*meant));
+    }
+    if (corrections.empty()) continue;
+    changes.push_back(
+        {fmt::format("correct the key {} in {}", listed(corrections), words_for(producer)),
+         {edit(producer, "keys", "[" + joined(keys) + "]")},
+         kNewPart});
+  }
+}
+
 void correct_exchange_name(const Suspects& suspects, Changes& changes) {
   const auto offer = [&](const auto& owner, const std::string& key, const std::string& name) {
     if (exists(suspects.design, name)) return;

@@ -112,6 +112,13 @@ TEST(Fix, SaysWhatItTriedWhenNothingWorks) {
       AllOf(HasSubstr("No fix was found"), HasSubstr("with up to"), HasSubstr("Tried: reconcile")));
 }
 
+TEST(Fix, CorrectsAMistypedKey) {
+  const Design design = textbook({"check={faults: [], guarantees: at-least-once}",
+                                  "queues.billing.bindings.0.key=order.creatd"});
+  EXPECT_THAT(overrides_of(fix(design).fixes.at(0).changes),
+              ElementsAre("producers.checkout.keys=[order.creatd]"));
+}
+
 TEST(Fix, QuotesAwkwardNames) {
   const Design design = parse_design(R"(
 queues: {'a.b "c"=\d': {}, "7": {}}

@@ -123,7 +123,8 @@ void write_cost(Page& page, const Design& design, const Cost& cost) {
   page.heading(3, "The ways to publish");
   page.paragraph(plain(fmt::format(
       "One producer and one queue on this broker ({}), with persistent, mandatory messages and "
-      "manual acks. Which faults lose a message is checked, not estimated.",
+      "manual acks. Which faults lose a message is checked, not estimated. A poison message is "
+      "lost where a quorum queue has its default delivery limit and no dead-letter exchange.",
       counted(design.broker.nodes, "node"))));
   const bool can_plot =
       std::ranges::all_of(cost.points, [](const CostPoint& point) { return point.throughput > 0; });

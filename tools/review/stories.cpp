@@ -13,6 +13,8 @@ namespace {
 using enum Span::Style;
 
 constexpr std::size_t kMostPlacesNamed = 3;
+// One cause is told for at most this many changed designs.
+constexpr std::ptrdiff_t kMostAlike = 2;
 
 std::string anchor_of(std::size_t index) { return fmt::format("story-{}", index + 1); }
 
@@ -42,7 +44,13 @@ std::string Stories::add(const Finding& finding, bool is_asked, const std::strin
            std::ranges::is_permutation(told.finding->faults, finding.faults);
   });
   if (story == stories_.end()) {
-    if (is_brief_ && !is_asked) return "";
+    const auto is_alike = [&](const Story& told) {
+      return told.finding->trace.violation.cause == violation.cause && !told.setting.empty() &&
+             told.setting != setting;
+    };
+    const bool is_repetitive =
+        !setting.empty() && std::ranges::count_if(stories_, is_alike) >= kMostAlike;
+    if ((is_brief_ && !is_asked) || is_repetitive) return "";
     story = stories_.insert(story, {&finding, is_asked, setting});
   }
   if (std::ranges::count(story->places, violation.place) == 0)
