@@ -96,7 +96,7 @@ TEST(Review, NamesStayText) {
   EXPECT_THAT(
       review_markdown(result),
       HasSubstr(
-          R"(| \*shop\* \| \&amp; | \<img src=x onerror=console.error(1)\> | a\|b\`c | \<script\> |)"));
+          R"(| \*shop\* \| \&amp; | \<img src=x onerror=console.error(1)\> | a\|b\`c | \<script\>, )"));
 }
 
 TEST(Review, DrawsQueuesThatLookAlikeAsOne) {

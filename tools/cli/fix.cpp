@@ -28,7 +28,7 @@ Command fix_command() {
   const auto job = std::make_shared<Job>();
   return {"fix",
           "Find the smallest changes that make the guarantees hold, and prove them",
-          {"ackcheck fix orders.yaml", "ackcheck fix examples/textbook.yaml --faults all",
+          {"ackcheck fix orders.yaml", "ackcheck fix examples/textbook.yaml --faults power-loss",
            "ackcheck fix orders.yaml --guarantees no-silent-loss,progress --format json"},
           design_options(*job, {Format::Text, Format::Json}),
           [job] { return run(*job); }};

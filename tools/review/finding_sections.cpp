@@ -98,7 +98,7 @@ void write_differences(Page& page, const std::string& title,
   TableData table{{"Failure", "Where", "Counts"}};
   for (const auto& [finding, is_asked] : differences) {
     table.rows.push_back(
-        {finding_text(finding, stories.add(finding, false, "In " + design)),
+        {finding_text(finding, stories.add(finding, is_asked, "In " + design)),
          plain(place_words(finding.trace.violation.place)),
          is_asked ? plain("yes") : Text{{"no: neither design asks about it", Muted}}});
   }
@@ -145,7 +145,7 @@ void write_matrix(Page& page, const Survey& survey, Stories& stories) {
     const auto has_verdict = [](const SurveyCell& cell) { return cell.verdict.has_value(); };
     if (survey.other_pairs.is_asked == is_asked &&
         std::ranges::any_of(survey.other_pairs.cells, has_verdict)) {
-      add(survey.other_pairs, "any two together", "of the asked faults that are harmless alone");
+      add(survey.other_pairs, "any two of the asked faults", "");
     }
   }
   page.table(table);

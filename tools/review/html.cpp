@@ -37,11 +37,17 @@ th, td { padding: .35rem .6rem; border-bottom: 1px solid var(--line); text-align
 thead th { border-bottom: 2px solid var(--grey); }
 tbody th { font-weight: 500; line-height: 1.35; min-width: 8rem; }
 td.good, td.bad, td.unsure { background: var(--wash); border: 2px solid white; }
-td code { overflow-wrap: anywhere; }
+td code { display: inline-block; min-width: 7rem; overflow-wrap: anywhere; }
 .story li.fault { color: #b71c1c; font-weight: 600; }
 .story li.note { list-style: none; font-style: italic; }
 figure.wide svg { max-width: max(100%, var(--least)); height: auto; }
 summary { color: var(--grey); cursor: pointer; font-size: .9rem; }
+@media (max-width: 700px) {
+  table { font-size: .8rem; }
+  th, td { padding: .3rem .4rem; }
+  tbody th { min-width: 0; }
+  tbody th br + .muted { display: none; }
+}
 @media print {
   body { max-width: none; padding: 0; font-size: 10pt; }
   nav { display: none; }

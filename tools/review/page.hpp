@@ -12,6 +12,8 @@ struct Span {
   std::string text;
   Style style = Style::Plain;
   std::string anchor;  // Where in the page it leads.
+
+  friend bool operator==(const Span&, const Span&) = default;
 };
 using Text = std::vector<Span>;
 

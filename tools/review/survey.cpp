@@ -68,8 +68,7 @@ void fill_column(Survey& survey, Guarantee guarantee, Allowance allowance) {
   if (harmless.empty()) return;
   const GuaranteeReport pairs = check_with(harmless, 2, 1);
   add_joint_findings(survey, pairs);
-  // Where some pair is harmful, the search has not shown which others are.
-  if (pairs.verdict != Verdict::Violated)
+  if (pairs.verdict != Verdict::Violated && harmless == faults_of(survey.design.check))
     survey.other_pairs.cells.at(column).verdict = pairs.verdict;
 }
 

@@ -78,11 +78,17 @@ class RouteTable {
     if (queues.empty())
       table_.rows.push_back(
           {plain(sender), exchange_text(exchange), label, {{"no queue", Bad}}, {}});
+    const std::size_t first = table_.rows.size();
     for (const unsigned index : queues) {
       const Queue& queue = design_.queues[index];
       is_listed_[index] = true;
-      table_.rows.push_back({plain(sender), exchange_text(exchange), label, plain(queue.name),
-                             dead_letters(queue, key, headers)});
+      const Text targets = dead_letters(queue, key, headers);
+      if (table_.rows.size() > first && table_.rows.back().back() == targets) {
+        table_.rows.back()[3].front().text += ", " + queue.name;
+      } else {
+        table_.rows.push_back(
+            {plain(sender), exchange_text(exchange), label, plain(queue.name), targets});
+      }
     }
   }
 

@@ -21,7 +21,7 @@ struct Survey {
   Design design;
   Report report;                // Of the design's own check.
   std::vector<SurveyRow> rows;  // No fault, each fault alone, then those that only harm together.
-  SurveyRow other_pairs;        // Any two asked faults that are harmless alone.
+  SurveyRow other_pairs;        // Any two asked faults, where no such run is known to do harm.
 };
 
 // What a protection is good for.
