@@ -1,0 +1,52 @@
+// What the manual shows must stay true.
+#include <ackcheck/model/formats/tree.hpp>
+
+#include "shell.hpp"
+
+namespace ackcheck {
+namespace {
+
+using testing::StartsWith;
+
+const std::string kRoot = ACKCHECK_SOURCE_DIR;
+const std::string kLinkExamples = shell_command({"ln", "-s", kRoot + "/examples"}) + "; ";
+
+TEST_F(Shell, TheReadmeShowsRealOutput) {
+  const std::string readme = formats::read_input(kRoot + "/README.md").text;
+  const std::string prompt = "$ tools/run";
+  const std::size_t command = readme.find(prompt) + prompt.size();
+  const std::size_t output = readme.find('\n', command) + 1;
+  EXPECT_THAT(run(kLinkExamples + "ackcheck" + readme.substr(command, output - command)).out,
+              StartsWith(readme.substr(output, readme.find("```", output) - output)));
+}
+
+// orders.yaml and failure.json stand for the reader's own files.
+TEST_F(Shell, TheCommandsInTheManualRun) {
+  ASSERT_EQ(run(kLinkExamples + "cp textbook.yaml orders.yaml; " +
+                shell_command({"cp", kRoot + "/tests/cli/version-1/trace.json", "failure.json"}))
+                .status,
+            0);
+  std::size_t commands = 0;
+  for (const char* page : {"command-line.md", "review.md", "timing.md"}) {
+    std::istringstream lines(formats::read_input(kRoot + "/docs/" + page).text);
+    for (std::string line; std::getline(lines, line);) {
+      if (!line.starts_with("ackcheck ")) continue;
+      const ShellResult result = run(line);
+      EXPECT_LE(result.status, 1) << line;
+      EXPECT_EQ(result.err, "") << line;
+      ++commands;
+    }
+  }
+  EXPECT_GE(commands, 8U);
+}
+
+// These two files never change: every later ackcheck has to open them.
+TEST_F(Shell, FilesOfTheFirstFormatVersionStillOpen) {
+  const std::string folder = kRoot + "/tests/cli/version-1/";
+  EXPECT_THAT(run(shell_command({"ackcheck", "replay", folder + "trace.json"})).out,
+              testing::HasSubstr("the failure is still there"));
+  EXPECT_EQ(run(shell_command({"ackcheck", "check", folder + "design.yaml"})).status, 0);
+}
+
+}  // namespace
+}  // namespace ackcheck
