@@ -109,8 +109,8 @@ std::vector<StepList> step_lists(const Consumer& consumer) {
   return lists;
 }
 
-std::vector<PublishStep> publish_steps(const Consumer& consumer) {
-  std::vector<PublishStep> found;
+std::vector<OnwardPublish> publish_steps(const Consumer& consumer) {
+  std::vector<OnwardPublish> found;
   for (const auto& [key, steps] : step_lists(consumer)) {
     for (std::size_t i = 0; i < steps.size(); ++i) {
       if (steps[i].kind == StepKind::Publish)
@@ -120,7 +120,7 @@ std::vector<PublishStep> publish_steps(const Consumer& consumer) {
   return found;
 }
 
-Edit edit(const PublishStep& step, const std::string& key, std::string value) {
+Edit edit(const OnwardPublish& step, const std::string& key, std::string value) {
   return edit_at(*step.consumer, {step.list, std::to_string(step.index), "publish", key},
                  std::move(value));
 }
@@ -148,7 +148,7 @@ std::string words_for(const Queue& queue) { return "queue " + printable(queue.na
 std::string words_for(const Producer& producer) { return "producer " + printable(producer.name); }
 std::string words_for(const Consumer& consumer) { return "consumer " + printable(consumer.name); }
 
-std::string words_for(const PublishStep& step) {
+std::string words_for(const OnwardPublish& step) {
   return "the publish in " + step.list + " of " + words_for(*step.consumer);
 }
 

@@ -13,7 +13,7 @@ inline std::vector<std::string> path_of(const Producer& it) { return {"producers
 inline std::vector<std::string> path_of(const Consumer& it) { return {"consumers", it.name}; }
 
 // A publish step, which has settings of its own.
-struct PublishStep : Publish {
+struct OnwardPublish : Publish {
   const Consumer* consumer = nullptr;
   std::string list;
   std::size_t index = 0;
@@ -26,7 +26,7 @@ struct StepList {
 
 // With the defaults filled in. The handler comes first.
 std::vector<StepList> step_lists(const Consumer& consumer);
-std::vector<PublishStep> publish_steps(const Consumer& consumer);
+std::vector<OnwardPublish> publish_steps(const Consumer& consumer);
 
 bool suits_any_policy(const std::string& key);
 
@@ -48,7 +48,7 @@ template <class Owner>
 Edit edit(const Owner& owner, const std::string& key, std::string value) {
   return edit_at(owner, {key}, std::move(value));
 }
-Edit edit(const PublishStep& step, const std::string& key, std::string value);
+Edit edit(const OnwardPublish& step, const std::string& key, std::string value);
 
 // These add a whole exchange or queue.
 Edit addition(const Exchange& exchange);
@@ -63,7 +63,7 @@ std::string words_for(const Exchange& exchange);
 std::string words_for(const Queue& queue);
 std::string words_for(const Producer& producer);
 std::string words_for(const Consumer& consumer);
-std::string words_for(const PublishStep& step);
+std::string words_for(const OnwardPublish& step);
 
 template <class Owner>
 const Owner* find_named(const std::vector<Owner>& owners, const std::string& name) {

@@ -13,7 +13,7 @@ namespace ackcheck {
 struct Suspects {
   const Design& design;
   std::vector<Producer> producers;
-  std::vector<PublishStep> publishes;
+  std::vector<OnwardPublish> publishes;
   std::vector<Exchange> exchanges;
   std::vector<Queue> queues;
   std::vector<Consumer> consumers;

@@ -158,7 +158,7 @@ void correct_exchange_name(const Suspects& suspects, Changes& changes) {
   };
   for (const Producer& producer : suspects.producers)
     offer(producer, "exchange", producer.exchange);
-  for (const PublishStep& step : suspects.publishes) offer(step, "exchange", step.exchange);
+  for (const OnwardPublish& step : suspects.publishes) offer(step, "exchange", step.exchange);
   for (const Queue& queue : suspects.queues) {
     offer(queue, "dead-letter-exchange", queue.dead_letter_exchange.value_or(""));
   }

@@ -23,10 +23,10 @@ const Review& textbook_review() {
   return result;
 }
 
-const SurveyCell& cell(const Review& review, const std::vector<Fault>& faults,
+const MatrixCell& cell(const Review& review, const std::vector<Fault>& faults,
                        Guarantee guarantee) {
-  const std::vector<SurveyRow>& rows = review.survey.rows;
-  return rows.at(std::ranges::find(rows, faults, &SurveyRow::faults) - rows.begin())
+  const std::vector<MatrixRow>& rows = review.matrix.rows;
+  return rows.at(std::ranges::find(rows, faults, &MatrixRow::faults) - rows.begin())
       .cells.at(static_cast<std::size_t>(guarantee));
 }
 

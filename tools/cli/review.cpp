@@ -41,7 +41,7 @@ std::vector<std::string> commands_of(const ReviewJob& job) {
 }
 
 Exit exit_after(const Review& review) {
-  if (!review.comparison) return exit_for(review.survey.report.verdict());
+  if (!review.comparison) return exit_for(review.matrix.report.verdict());
   if (review.comparison->got_worse()) return Exit::Violated;
   return review.comparison->is_certain ? Exit::Ok : Exit::Inconclusive;
 }
@@ -59,11 +59,11 @@ Exit run(ReviewJob& job) {
     print(markdown);
     return exit_after(result);
   }
-  write_findings(job, result.survey.report, options);
+  write_findings(job, result.matrix.report, options);
   const std::filesystem::path page = job.folder() / "index.html";
   write_file(page, review_html(result, options));
   if (job.format == Format::Json) {
-    print(report_json(design, result.survey.report, options));
+    print(report_json(design, result.matrix.report, options));
   } else {
     std::vector<std::string> lines = summary_of(result);
     if (result.comparison) lines.push_back(summary_of(*result.comparison));

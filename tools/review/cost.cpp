@@ -1,7 +1,7 @@
 // What each way of publishing costs, and what it buys.
 #include <ackcheck/model/effective.hpp>
 
-#include "survey.hpp"
+#include "matrix.hpp"
 
 namespace ackcheck {
 namespace {

@@ -31,7 +31,7 @@ std::vector<std::vector<const Finding*>> by_cause(const std::vector<Finding>& fi
   return groups;
 }
 
-Text cell_text(const SurveyCell& cell, bool is_asked, Stories& stories) {
+Text cell_text(const MatrixCell& cell, bool is_asked, Stories& stories) {
   Text text;
   const auto groups = by_cause(cell.findings);
   for (const auto& group : groups) {
@@ -107,26 +107,26 @@ void write_differences(Page& page, const std::string& title,
 
 }  // namespace
 
-void write_matrix(Page& page, const Survey& survey, Stories& stories) {
+void write_matrix(Page& page, const Matrix& matrix, Stories& stories) {
   page.heading(2, "What breaks it", "faults");
   page.paragraph(plain(
       "Each row lets its faults strike at every possible moment. A red cell names a cause, and "
       "leads to its "
       "story. Only the rows and columns that the design asks about count towards the verdict."));
-  const GuaranteeSet asked = guarantees_of(survey.design);
+  const GuaranteeSet asked = guarantees_of(matrix.design);
   TableData table{{"Fault"}};
   for (const GuaranteeRow& row : kGuarantees) {
     table.head.push_back(std::string(row.name) + (asked.contains(row.value) ? "" : " (not asked)"));
   }
   // What is asked comes first, and so do its stories.
-  for (const SurveyRow& row : survey.rows) {
+  for (const MatrixRow& row : matrix.rows) {
     for (const Guarantee guarantee : asked.values()) {
       for (const Finding& finding : row.cells.at(static_cast<std::size_t>(guarantee)).findings) {
         if (row.is_asked) stories.add(finding, true);
       }
     }
   }
-  const auto add = [&](const SurveyRow& row, const std::string& label, std::string_view help) {
+  const auto add = [&](const MatrixRow& row, const std::string& label, std::string_view help) {
     std::vector<Text> cells = {{{label, row.is_asked ? Strong : Plain}}};
     if (!row.is_asked) cells.front().push_back({" (not asked)", Muted});
     if (!help.empty() && !page.is_brief()) add_line(cells.front(), {{std::string(help), Muted}});
@@ -137,15 +137,15 @@ void write_matrix(Page& page, const Survey& survey, Stories& stories) {
     table.rows.push_back(std::move(cells));
   };
   for (const bool is_asked : {true, false}) {
-    for (const SurveyRow& row : survey.rows) {
+    for (const MatrixRow& row : matrix.rows) {
       if (row.is_asked != is_asked) continue;
       add(row, faults_words(row.faults),
           row.faults.size() == 1 ? row_of(row.faults.front()).help : "");
     }
-    const auto has_verdict = [](const SurveyCell& cell) { return cell.verdict.has_value(); };
-    if (survey.other_pairs.is_asked == is_asked &&
-        std::ranges::any_of(survey.other_pairs.cells, has_verdict)) {
-      add(survey.other_pairs, "any two of the asked faults", "");
+    const auto has_verdict = [](const MatrixCell& cell) { return cell.verdict.has_value(); };
+    if (matrix.other_pairs.is_asked == is_asked &&
+        std::ranges::any_of(matrix.other_pairs.cells, has_verdict)) {
+      add(matrix.other_pairs, "any two of the asked faults", "");
     }
   }
   page.table(table);
@@ -160,7 +160,7 @@ void write_matrix(Page& page, const Survey& survey, Stories& stories) {
 void write_fixes(Page& page, const Review& review, const PageOptions& options, Stories& stories) {
   page.heading(2, "Fixes", "fixes");
   const FixReport& report = review.fixes;
-  if (review.survey.report.verdict() != Verdict::Violated) {
+  if (review.matrix.report.verdict() != Verdict::Violated) {
     page.paragraph(plain("The design's own check found nothing to fix."));
   } else {
     page.paragraph(plain(search_words(report)));

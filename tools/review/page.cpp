@@ -21,9 +21,9 @@ std::string lower_first(std::string_view title) {
   return static_cast<char>(std::tolower(title.front())) + std::string(title.substr(1));
 }
 
-std::string verdict_sentence(const Survey& survey) {
-  const Report& report = survey.report;
-  const Check& check = survey.design.check;
+std::string verdict_sentence(const Matrix& matrix) {
+  const Report& report = matrix.report;
+  const Check& check = matrix.design.check;
   std::vector<std::string> parts;
   for (const GuaranteeReport& one : report.guarantees) {
     if (one.verdict == report.verdict()) parts.emplace_back(name_of(one.guarantee));
@@ -53,7 +53,7 @@ std::string verdict_sentence(const Survey& survey) {
 }
 
 std::vector<std::string> violated_sentences(const Review& review) {
-  const std::vector<const Finding*> findings = open_findings(review.survey.report);
+  const std::vector<const Finding*> findings = open_findings(review.matrix.report);
   const Finding& likeliest = **std::ranges::min_element(
       findings, {}, [](const Finding* finding) { return finding->faults.size(); });
   const std::string cause =
@@ -76,12 +76,12 @@ std::vector<std::string> violated_sentences(const Review& review) {
                       changes.size() > kMostChangesNamed ? "" : ": " + joined(changes, "; "))};
 }
 
-std::vector<std::string> passed_sentences(const Survey& survey) {
-  const GuaranteeSet asked = guarantees_of(survey.design);
+std::vector<std::string> passed_sentences(const Matrix& matrix) {
+  const GuaranteeSet asked = guarantees_of(matrix.design);
   std::vector<Fault> harmful;
   GuaranteeSet broken;
   bool is_certain = true;
-  for (const SurveyRow& row : survey.rows) {
+  for (const MatrixRow& row : matrix.rows) {
     for (const GuaranteeRow& guarantee : kGuarantees) {
       const auto verdict = row.cells.at(static_cast<std::size_t>(guarantee.value)).verdict;
       is_certain &= verdict != Verdict::Inconclusive;
@@ -114,17 +114,17 @@ Text with_code(const std::string& words) {
   return text;
 }
 
-void write_scope(Page& page, const Survey& survey, const PageOptions& options) {
+void write_scope(Page& page, const Matrix& matrix, const PageOptions& options) {
   page.heading(2, "Scope", "scope");
   std::vector<Fact> facts;
-  for (const GuaranteeReport& one : survey.report.guarantees) {
+  for (const GuaranteeReport& one : matrix.report.guarantees) {
     Fact& fact = facts.emplace_back(
         Fact{std::string(name_of(one.guarantee)), {capitalised(verdict_words(one))}});
-    for (const Fact& detail : scope_of(survey.design, one))
+    for (const Fact& detail : scope_of(matrix.design, one))
       fact.values.push_back(detail.label + ": " + joined(detail.values, "; "));
   }
-  facts.push_back({"Bounds", {bounds_words(survey.design.check, survey.design.check.max_faults)}});
-  std::ranges::move(scope_of(survey.design, survey.report), std::back_inserter(facts));
+  facts.push_back({"Bounds", {bounds_words(matrix.design.check, matrix.design.check.max_faults)}});
+  std::ranges::move(scope_of(matrix.design, matrix.report), std::back_inserter(facts));
   TableData table;
   for (const Fact& fact : facts) {
     Text values;
@@ -136,10 +136,10 @@ void write_scope(Page& page, const Survey& survey, const PageOptions& options) {
     table.rows.push_back({plain(fact.label), values});
   }
   page.table(table);
-  if (!survey.report.warnings.empty()) {
+  if (!matrix.report.warnings.empty()) {
     page.heading(3, "Warnings");
     TableData warnings{{"Where", "What"}};
-    for (const Warning& warning : survey.report.warnings)
+    for (const Warning& warning : matrix.report.warnings)
       warnings.rows.push_back({plain(location_words(warning.at)), plain(warning.text)});
     write_long_table(page, warnings);
   }
@@ -162,10 +162,10 @@ void write_long_table(Page& page, const TableData& table) {
 }
 
 std::vector<std::string> summary_of(const Review& review) {
-  const bool is_violated = review.survey.report.verdict() == Verdict::Violated;
+  const bool is_violated = review.matrix.report.verdict() == Verdict::Violated;
   std::vector<std::string> sentences =
-      is_violated ? violated_sentences(review) : passed_sentences(review.survey);
-  sentences.insert(sentences.begin(), verdict_sentence(review.survey));
+      is_violated ? violated_sentences(review) : passed_sentences(review.matrix);
+  sentences.insert(sentences.begin(), verdict_sentence(review.matrix));
   return sentences;
 }
 
@@ -181,18 +181,18 @@ std::string summary_of(const Comparison& comparison) {
 }
 
 void write_review(Page& page, const Review& review, const PageOptions& options) {
-  const Verdict verdict = review.survey.report.verdict();
+  const Verdict verdict = review.matrix.report.verdict();
   Stories stories(page.is_brief());
   page.heading(1, "Design review: " + options.name);
   page.banner(summary_of(review), verdict == Verdict::Holds      ? Good
                                   : verdict == Verdict::Violated ? Bad
                                                                  : Unsure);
   if (review.comparison) write_comparison(page, *review.comparison, stories);
-  write_topology(page, review.survey);
-  write_matrix(page, review.survey, stories);
+  write_topology(page, review.matrix);
+  write_matrix(page, review.matrix, stories);
   write_fixes(page, review, options, stories);
-  write_cost(page, review.survey.design, review.cost);
-  write_scope(page, review.survey, options);
+  write_cost(page, review.matrix.design, review.cost);
+  write_scope(page, review.matrix, options);
   stories.write(page, options);
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "survey.hpp"
+#include "matrix.hpp"
 
 namespace ackcheck {
 namespace {
@@ -49,7 +49,7 @@ void weigh(Worth& worth, const Design& design, const Report& with, Allowance& al
 }
 
 void add_protections(Review& review, Allowance allowance) {
-  const Design& design = review.survey.design;
+  const Design& design = review.matrix.design;
   for (Change& removal : protections_of(design)) {
     if (review.protections.size() == kMostProtections) {
       ++review.protections_skipped;
@@ -64,7 +64,7 @@ void add_protections(Review& review, Allowance allowance) {
     // Most checks are quick, so a slow one may have more than an equal share.
     const double part = std::min(0.5, 2.0 / static_cast<double>(idle.size() + 1));
     const Report with =
-        stage == 0 ? review.survey.report : allowance.check(designs.at(stage), part);
+        stage == 0 ? review.matrix.report : allowance.check(designs.at(stage), part);
     for (Worth* worth : idle) {
       weigh(*worth, designs.at(stage), with, allowance, part);
       worth->is_asked = stage == 0 && !worth->prevents.empty();
@@ -76,8 +76,8 @@ void add_protections(Review& review, Allowance allowance) {
   });
 }
 
-// A finding that the other survey has under other faults is still a difference.
-std::vector<Difference> only_in(const Survey& survey, const Survey& other) {
+// A finding that the other matrix has under other faults is still a difference.
+std::vector<Difference> only_in(const Matrix& matrix, const Matrix& other) {
   std::vector<Difference> differences;
   std::set<std::pair<Violation, bool>> told;
   const auto add = [&](const Finding& finding, bool is_asked) {
@@ -86,22 +86,22 @@ std::vector<Difference> only_in(const Survey& survey, const Survey& other) {
       differences.push_back({finding, is_asked});
   };
   const Violations known = violations_of(other.report);
-  for (const Finding* finding : open_findings(survey.report)) {
+  for (const Finding* finding : open_findings(matrix.report)) {
     if (!known.contains(finding->trace.violation)) add(*finding, true);
   }
-  const GuaranteeSet asked = guarantees_of(survey.design);
+  const GuaranteeSet asked = guarantees_of(matrix.design);
   for (std::size_t row = 0; row <= kFaults.size(); ++row) {
     for (const GuaranteeRow& guarantee : kGuarantees) {
       const auto column = static_cast<std::size_t>(guarantee.value);
-      const SurveyCell& theirs = other.rows[row].cells.at(column);
+      const MatrixCell& theirs = other.rows[row].cells.at(column);
       if (theirs.verdict == Verdict::Inconclusive) continue;
       Violations there;
-      for (const SurveyCell* cell : {&theirs, &other.rows.front().cells.at(column)}) {
+      for (const MatrixCell* cell : {&theirs, &other.rows.front().cells.at(column)}) {
         for (const Finding& finding : cell->findings) there.insert(finding.trace.violation);
       }
-      for (const Finding& finding : survey.rows[row].cells.at(column).findings) {
+      for (const Finding& finding : matrix.rows[row].cells.at(column).findings) {
         if (finding.accepted || there.contains(finding.trace.violation)) continue;
-        add(finding, survey.rows[row].is_asked && asked.contains(guarantee.value));
+        add(finding, matrix.rows[row].is_asked && asked.contains(guarantee.value));
       }
     }
   }
@@ -109,11 +109,11 @@ std::vector<Difference> only_in(const Survey& survey, const Survey& other) {
   return differences;
 }
 
-Survey whole_survey(const Design& design, Allowance allowance) {
-  Survey survey = start_survey(design, allowance);
-  extend_survey(survey, guarantees_of(design), allowance.share(0.7));
-  extend_survey(survey, others_than(guarantees_of(design)), allowance.share());
-  return survey;
+Matrix whole_matrix(const Design& design, Allowance allowance) {
+  Matrix matrix = start_matrix(design, allowance);
+  extend_matrix(matrix, guarantees_of(design), allowance.share(0.7));
+  extend_matrix(matrix, others_than(guarantees_of(design)), allowance.share());
+  return matrix;
 }
 
 }  // namespace
@@ -122,13 +122,13 @@ bool Comparison::got_worse() const { return std::ranges::any_of(worse, &Differen
 
 Review review(const Design& design, const CheckOptions& options) {
   Allowance allowance(options);
-  Review review{start_survey(design, allowance)};
-  extend_survey(review.survey, guarantees_of(design), allowance.share(0.3));
-  if (review.survey.report.verdict() == Verdict::Violated)
+  Review review{start_matrix(design, allowance)};
+  extend_matrix(review.matrix, guarantees_of(design), allowance.share(0.3));
+  if (review.matrix.report.verdict() == Verdict::Violated)
     review.fixes = fix(design, allowance.share(0.5));
   review.cost = cost_of(design, allowance.share(0.2));
   add_protections(review, Allowance(allowance.share(0.5)));
-  extend_survey(review.survey, others_than(guarantees_of(design)), allowance.share());
+  extend_matrix(review.matrix, others_than(guarantees_of(design)), allowance.share());
   return review;
 }
 
@@ -136,8 +136,8 @@ Comparison compare(Design before, Design after, const CheckOptions& options) {
   ask_as_much(before, after);
   ask_as_much(after, before);
   const Allowance allowance(options);
-  const Survey old = whole_survey(before, Allowance(allowance.share(0.5)));
-  const Survey fresh = whole_survey(after, Allowance(allowance.share()));
+  const Matrix old = whole_matrix(before, Allowance(allowance.share(0.5)));
+  const Matrix fresh = whole_matrix(after, Allowance(allowance.share()));
   return {"before", "after", only_in(fresh, old), only_in(old, fresh),
           is_complete(old.report) && is_complete(fresh.report)};
 }

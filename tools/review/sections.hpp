@@ -37,8 +37,8 @@ std::string places_words(const std::vector<Actor>& places);
 // Folds away the rows after the first few.
 void write_long_table(Page& page, const TableData& table);
 
-void write_topology(Page& page, const Survey& survey);
-void write_matrix(Page& page, const Survey& survey, Stories& stories);
+void write_topology(Page& page, const Matrix& matrix);
+void write_matrix(Page& page, const Matrix& matrix, Stories& stories);
 void write_fixes(Page& page, const Review& review, const PageOptions& options, Stories& stories);
 void write_cost(Page& page, const Design& design, const Cost& cost);
 void write_comparison(Page& page, const Comparison& comparison, Stories& stories);

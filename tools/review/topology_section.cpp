@@ -100,19 +100,19 @@ class RouteTable {
 
 }  // namespace
 
-void write_topology(Page& page, const Survey& survey) {
+void write_topology(Page& page, const Matrix& matrix) {
   page.heading(2, "Topology", "topology");
   if (!page.is_brief()) {
     std::vector<Violation> violations;
-    for (const Finding* finding : open_findings(survey.report))
+    for (const Finding* finding : open_findings(matrix.report))
       violations.push_back(finding->trace.violation);
-    page.picture(render_svg(topology_dot(survey.design, violations)),
+    page.picture(render_svg(topology_dot(matrix.design, violations)),
                  "The topology; the table below has its routes");
     if (!violations.empty())
       page.paragraph(
           {{"Red marks the places where the design's own check fails, with the causes.", Muted}});
   }
-  write_long_table(page, RouteTable(survey.design).build());
+  write_long_table(page, RouteTable(matrix.design).build());
 }
 
 }  // namespace ackcheck

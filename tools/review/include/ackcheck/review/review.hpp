@@ -6,22 +6,22 @@
 namespace ackcheck {
 
 // One guarantee under the faults of one row.
-struct SurveyCell {
+struct MatrixCell {
   std::optional<Verdict> verdict;  // Unset: the row says nothing of this guarantee.
   std::vector<Finding> findings;   // Those that need the row's faults.
 };
 
-struct SurveyRow {
+struct MatrixRow {
   std::vector<Fault> faults;  // They strike together.
   bool is_asked = true;       // The design's own check covers it.
-  std::array<SurveyCell, kGuarantees.size()> cells;
+  std::array<MatrixCell, kGuarantees.size()> cells;
 };
 
-struct Survey {
+struct Matrix {
   Design design;
   Report report;                // Of the design's own check.
-  std::vector<SurveyRow> rows;  // No fault, each fault alone, then those that only harm together.
-  SurveyRow other_pairs;        // Any two asked faults, where no such run is known to do harm.
+  std::vector<MatrixRow> rows;  // No fault, each fault alone, then those that only harm together.
+  MatrixRow other_pairs;        // Any two asked faults, where no such run is known to do harm.
 };
 
 // What a protection is good for.
@@ -62,7 +62,7 @@ struct Cost {
 };
 
 struct Review {
-  Survey survey;
+  Matrix matrix;
   FixReport fixes;
   std::vector<Worth> protections;
   std::size_t protections_skipped = 0;

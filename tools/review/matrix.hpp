@@ -6,9 +6,9 @@
 namespace ackcheck {
 
 // The design's own check, and rows whose cells are yet to be filled.
-Survey start_survey(const Design& design, Allowance& allowance);
+Matrix start_matrix(const Design& design, Allowance& allowance);
 // Fills the columns of these guarantees.
-void extend_survey(Survey& survey, GuaranteeSet guarantees, const CheckOptions& options);
+void extend_matrix(Matrix& matrix, GuaranteeSet guarantees, const CheckOptions& options);
 
 GuaranteeSet others_than(GuaranteeSet guarantees);
 

@@ -1,5 +1,5 @@
 // Faults against guarantees.
-#include "survey.hpp"
+#include "matrix.hpp"
 
 #include <ackcheck/model/effective.hpp>
 #include <algorithm>
@@ -32,29 +32,29 @@ bool has(const std::vector<Finding>& findings, const Finding& finding) {
 }
 
 // Files each finding that takes several faults under those faults.
-void add_joint_findings(Survey& survey, const GuaranteeReport& report) {
+void add_joint_findings(Matrix& matrix, const GuaranteeReport& report) {
   for (const Finding& finding : report.findings) {
     if (finding.faults.size() < 2) continue;
     std::vector<Fault> faults = finding.faults;
     std::ranges::sort(faults);
-    auto row = std::ranges::find(survey.rows, faults, &SurveyRow::faults);
-    if (row == survey.rows.end()) {
-      row = survey.rows.insert(row, {faults, faults.size() <= survey.design.check.max_faults});
+    auto row = std::ranges::find(matrix.rows, faults, &MatrixRow::faults);
+    if (row == matrix.rows.end()) {
+      row = matrix.rows.insert(row, {faults, faults.size() <= matrix.design.check.max_faults});
     }
-    SurveyCell& cell = row->cells.at(static_cast<std::size_t>(report.guarantee));
+    MatrixCell& cell = row->cells.at(static_cast<std::size_t>(report.guarantee));
     if (!has(cell.findings, finding)) cell.findings.push_back(finding);
     if (cell.verdict != Verdict::Violated)
       cell.verdict = finding.accepted ? Verdict::Holds : Verdict::Violated;
   }
 }
 
-void fill_column(Survey& survey, Guarantee guarantee, Allowance allowance) {
+void fill_column(Matrix& matrix, Guarantee guarantee, Allowance allowance) {
   const auto column = static_cast<std::size_t>(guarantee);
   const auto check_with = [&](Faults faults, unsigned most, double part) {
-    return allowance.check(narrowed(survey.design, guarantee, faults, most), part).guarantees.at(0);
+    return allowance.check(narrowed(matrix.design, guarantee, faults, most), part).guarantees.at(0);
   };
   Faults harmless;
-  for (SurveyRow& row : std::span(survey.rows).first(1 + kFaults.size())) {
+  for (MatrixRow& row : std::span(matrix.rows).first(1 + kFaults.size())) {
     GuaranteeReport report = check_with(row.faults.empty() ? Faults{} : Faults{row.faults.front()},
                                         row.faults.size(), 0.25);
     std::erase_if(report.findings, [&](const Finding& finding) {
@@ -62,14 +62,14 @@ void fill_column(Survey& survey, Guarantee guarantee, Allowance allowance) {
     });
     row.cells.at(column) = {report.verdict, std::move(report.findings)};
     const bool is_tried =
-        !row.faults.empty() && faults_of(survey.design.check).contains(row.faults.front());
+        !row.faults.empty() && faults_of(matrix.design.check).contains(row.faults.front());
     if (is_tried && report.verdict != Verdict::Violated) harmless.insert(row.faults.front());
   }
   if (harmless.empty()) return;
   const GuaranteeReport pairs = check_with(harmless, 2, 1);
-  add_joint_findings(survey, pairs);
-  if (pairs.verdict != Verdict::Violated && harmless == faults_of(survey.design.check))
-    survey.other_pairs.cells.at(column).verdict = pairs.verdict;
+  add_joint_findings(matrix, pairs);
+  if (pairs.verdict != Verdict::Violated && harmless == faults_of(matrix.design.check))
+    matrix.other_pairs.cells.at(column).verdict = pairs.verdict;
 }
 
 }  // namespace
@@ -80,23 +80,23 @@ GuaranteeSet others_than(GuaranteeSet guarantees) {
   return others;
 }
 
-Survey start_survey(const Design& design, Allowance& allowance) {
-  Survey survey{
+Matrix start_matrix(const Design& design, Allowance& allowance) {
+  Matrix matrix{
       design, allowance.check(design, 0.5), {{}}, {.is_asked = design.check.max_faults >= 2}};
   for (const FaultRow& fault : kFaults) {
-    survey.rows.push_back(
+    matrix.rows.push_back(
         {{fault.value},
          faults_of(design.check).contains(fault.value) && design.check.max_faults > 0});
   }
-  for (const GuaranteeReport& report : survey.report.guarantees) add_joint_findings(survey, report);
-  return survey;
+  for (const GuaranteeReport& report : matrix.report.guarantees) add_joint_findings(matrix, report);
+  return matrix;
 }
 
-void extend_survey(Survey& survey, GuaranteeSet guarantees, const CheckOptions& options) {
+void extend_matrix(Matrix& matrix, GuaranteeSet guarantees, const CheckOptions& options) {
   const Allowance allowance(options);
   auto columns_left = static_cast<double>(guarantees.values().size());
   for (const Guarantee guarantee : guarantees.values()) {
-    fill_column(survey, guarantee, Allowance(allowance.share(1 / columns_left--)));
+    fill_column(matrix, guarantee, Allowance(allowance.share(1 / columns_left--)));
   }
 }
 
