@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::size_t kMostHints = 100;  // Each one looks at every exchange.
 
+constexpr std::size_t kMostArrivals = 1000;  // Keys that are followed out of one queue.
+
 bool settles(const HandlerStep& step) {
   return step.kind == StepKind::Ack || step.kind == StepKind::AckMultiple ||
          step.kind == StepKind::Requeue || step.kind == StepKind::Reject;
@@ -29,7 +31,7 @@ class Linter {
         edges_from_(topology_.exchanges().size()) {
     for (const Topology::Edge& edge : topology_.edges()) edges_from_[edge.source].push_back(&edge);
     for (const Consumer& consumer : design.consumers) {
-      readers_[index_of(consumer)] += consumer.instances;
+      readers_[index_of(consumer)].push_back(&consumer);
     }
   }
 
@@ -37,6 +39,7 @@ class Linter {
     warnings_ = design_->notes;
     lint(design_->broker);
     follow_messages();
+    lint_coverage();
     for (const Exchange& exchange : design_->exchanges) lint(exchange);
     for (unsigned index = 0; index < design_->queues.size(); ++index) lint_queue(index);
     for (const Producer& producer : design_->producers) lint(producer);
@@ -81,7 +84,9 @@ class Linter {
       std::ranges::copy(reach.alternate_queues, std::back_inserter(reach.queues));
       for (const unsigned queue : reach.queues) {
         if (failed) parks_[queue] = true;
-        if (arrivals_[queue].insert(address).second) waiting.emplace_back(queue, address);
+        if (arrivals_[queue].size() < kMostArrivals && arrivals_[queue].insert(address).second) {
+          waiting.emplace_back(queue, address);
+        }
       }
     };
     for (const Producer& producer : design_->producers) {
@@ -97,13 +102,12 @@ class Linter {
       waiting.pop_back();
       const Queue& queue = design_->queues[index];
       if (queue.dead_letter_exchange) {
-        const bool is_delay = queue.message_ttl && readers_[index] == 0;
+        const bool is_delay = queue.message_ttl && readers_[index].empty();
         send(*queue.dead_letter_exchange, dead_letter_address(queue, address), !is_delay);
       }
-      for (const Consumer& consumer : design_->consumers) {
-        if (consumer.queue != queue.name) continue;
+      for (const Consumer* consumer : readers_[index]) {
         bool failed = false;
-        for (const HandlerSteps& steps : step_lists_of(consumer)) {
+        for (const HandlerSteps& steps : step_lists_of(*consumer)) {
           for (const auto& [kind, publish] : steps) {
             if (kind != StepKind::Publish) continue;
             send(publish.exchange, {publish.key.value_or(address.first), address.second}, failed);
@@ -128,6 +132,18 @@ class Linter {
     warn("missing-exchange", owner, key,
          fmt::format("the {} {} is not declared{}", role, in_quotes(exchange), hint->second));
     return true;
+  }
+
+  // A design on a large export easily says less than it seems to.
+  void lint_coverage() {
+    const auto is_idle = [](const std::set<Address>& arrived) { return arrived.empty(); };
+    const auto idle = std::ranges::count_if(arrivals_, is_idle);
+    if (design_->producers.empty() || idle < 3 || 2 * idle <= std::ssize(arrivals_)) return;
+    const auto first = std::ranges::find_if(arrivals_, is_idle) - arrivals_.begin();
+    warn("unreached-queues", design_->queues[first], "",
+         fmt::format(
+             "no producer reaches this queue or {} others, so the verdict says nothing about them",
+             idle - 1));
   }
 
   void lint(const Broker& broker) {
@@ -175,7 +191,7 @@ class Linter {
     }
     lint_limits(queue);
     lint_dead_letter_route(index);
-    if (parks_[index] && readers_[index] == 0 && queue.unknown.empty() &&
+    if (parks_[index] && readers_[index].empty() && queue.unknown.empty() &&
         !(queue.message_ttl && queue.dead_letter_exchange)) {
       warn("unread-parking", queue, "",
            "failed messages are parked here and no consumer reads them; make sure that someone "
@@ -312,7 +328,7 @@ class Linter {
 
   const Design* design_;
   Topology topology_;
-  std::vector<std::size_t> readers_;  // Per queue, as are the next two.
+  std::vector<std::vector<const Consumer*>> readers_;  // Per queue, as are the next two.
   std::vector<std::set<Address>> arrivals_;
   std::vector<bool> parks_;
   std::vector<std::vector<const Topology::Edge*>> edges_from_;

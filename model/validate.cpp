@@ -34,7 +34,11 @@ void check_names(const std::vector<Owner>& owners) {
 class Validator {
  public:
   explicit Validator(const Design& design)
-      : design_(&design), topology_(design), readers_(design.queues.size()) {}
+      : design_(&design), topology_(design), readers_(design.queues.size()) {
+    for (const Exchange& exchange : design.exchanges) {
+      if (exchange.internal) internal_.insert(exchange.name);
+    }
+  }
 
   void check(const Exchange& exchange) const {
     const Topology::ExchangeNode& node = node_of(exchange.name);
@@ -77,6 +81,12 @@ class Validator {
   void check(const Producer& producer) const {
     check_target(producer, "exchange", producer.exchange);
     if (producer.keys.empty()) refuse(producer, "keys", R"(it needs a key; the empty one is "")");
+    if (producer.keys.size() * std::max<std::size_t>(producer.headers.size(), 1) >
+        formats::kMaxAddresses) {
+      refuse(producer, "keys",
+             fmt::format("its keys times its maps of headers are past the limit of {}",
+                         formats::kMaxAddresses));
+    }
     for (const std::string& key : producer.keys) check_length(producer, "keys", key);
     for (const HeaderTable& headers : producer.headers) {
       for (const auto& [name, value] : headers) {
@@ -158,9 +168,9 @@ class Validator {
   template <class Owner>
   void check_target(const Owner& owner, std::string_view key, const std::string& exchange) const {
     check_length(owner, key, exchange);
-    const auto found = std::ranges::find(design_->exchanges, exchange, &Exchange::name);
-    if (found != design_->exchanges.end() && found->internal) {  // P19
-      refuse(owner, key, "the broker refuses a publish to the internal " + title_of(*found));
+    if (internal_.contains(exchange)) {  // P19
+      refuse(owner, key,
+             "the broker refuses a publish to the internal exchange " + in_quotes(exchange));
     }
   }
 
@@ -176,6 +186,7 @@ class Validator {
 
   const Design* design_;
   Topology topology_;
+  std::unordered_set<std::string_view> internal_;
   std::vector<std::size_t> readers_;  // Connections to each queue.
 };
 

@@ -31,6 +31,11 @@ const Node& map_field(const Node& item, std::string_view name) {
   if (found == nullptr || (found->is_list() && found->items.empty())) return none;
   // Not fail_type(), which would repeat a text that may hold a password.
   if (!found->is_map()) found->fail(in_quotes(name) + " must be an object");
+  constexpr std::size_t kMostKeys = 200;
+  if (found->items.size() > kMostKeys) {
+    found->fail(in_quotes(name) + " has more than the limit of " + std::to_string(kMostKeys) +
+                " keys");
+  }
   return *found;
 }
 

@@ -361,6 +361,7 @@ TEST(Lint, WarnsOfEachSettingThatMisleads) {
            {dead + ", r: {bindings: {exchange: dead, key: q}}}", "no consumer reads them"},
            {"exchanges: {orders: {}}\nproducers: {p: {exchange: order}}",
             R"(did you mean "orders"?)"},
+           {"queues: {a: , b: , c: , d: }\nproducers: {p: {keys: a}}", "this queue or 2 others"},
            {"producers: {p: {retries: 3}}", "without confirms"},
            {consumer + "prefetch: 1}}", "nothing with ack: auto"},
            {consumer + "handler: [process, ack]}}", "closes the channel"},

@@ -9,7 +9,8 @@ inline constexpr unsigned kMaxNodes = 7;
 inline constexpr unsigned kMaxInstances = 1000;
 inline constexpr unsigned kMaxConcurrency = 1000;
 inline constexpr unsigned kMaxMessages = 10'000'000;
-inline constexpr unsigned kMaxSteps = 60;  // In one list.
+inline constexpr unsigned kMaxSteps = 60;          // In one list.
+inline constexpr unsigned kMaxAddresses = 50'000;  // A producer's keys times its maps of headers.
 
 struct SettingInfo {
   // broker, exchanges, queues, producers, consumers or check; or binding, publish or accept, which
