@@ -1,3 +1,4 @@
+#include <ackcheck/model/effective.hpp>
 #include <ackcheck/properties/allowance.hpp>
 
 namespace ackcheck {
@@ -22,6 +23,13 @@ CheckOptions Allowance::share(double part) const {
 }
 
 Report Allowance::check(const Design& design, Seconds limit) {
+  if (limit <= Seconds::zero()) {  // Even setting a large check up takes a while.
+    Report report;
+    for (const Guarantee guarantee : guarantees_of(design).values()) {
+      report.guarantees.push_back({.guarantee = guarantee, .gaps = {"no time was left"}});
+    }
+    return report;
+  }
   CheckOptions options = share();
   // Whole milliseconds, since a verdict may name its limit.
   options.limits.time = std::chrono::ceil<std::chrono::milliseconds>(limit);

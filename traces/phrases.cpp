@@ -13,12 +13,9 @@ namespace {
 // "a, b, c and 7 more"
 template <class Item, class Name>
 std::string some_of(const std::vector<Item>& items, Name name) {
-  constexpr std::size_t kMostNamed = 4;
-  const std::size_t named = items.size() > kMostNamed ? kMostNamed - 1 : items.size();
-  std::vector<std::string> names(named);
-  std::transform(items.begin(), items.begin() + std::ssize(names), names.begin(), name);
-  if (named < items.size()) names.push_back(grouped(items.size() - named) + " more");
-  return listed(names);
+  std::vector<std::string> names(items.size());
+  std::ranges::transform(items, names.begin(), name);
+  return listed(shortened(std::move(names), 4));
 }
 
 std::string message_name(MessageNumber message) { return fmt::format("m{}", message); }

@@ -14,6 +14,7 @@ namespace ackcheck {
 namespace {
 
 constexpr std::size_t kMostNodes = 36;
+constexpr std::size_t kMostLinks = 60;
 constexpr std::size_t kColumns = 24;
 
 enum class LinkKind : std::uint8_t { Ordinary, Alternate, DeadLetter };
@@ -114,6 +115,15 @@ Groups grouped_by(std::size_t parts, Likeness likeness) {
   return groups;
 }
 
+Links links_between(const Groups& groups, const Graph& graph) {
+  Links links;
+  for (const auto& [link, keys] : graph.links()) {
+    const auto [from, to, kind] = link;
+    links[{groups[from], groups[to], kind}].insert(keys.begin(), keys.end());
+  }
+  return links;
+}
+
 // The finest grouping that fits: by kind and findings, then also by settings, then by neighbours.
 Groups groups_of(const Graph& graph) {
   const std::vector<Part>& parts = graph.parts();
@@ -123,7 +133,8 @@ Groups groups_of(const Graph& graph) {
   const auto refine = [&](auto likeness) {
     const Groups finer =
         grouped_by(parts.size(), [&](std::size_t i) { return std::pair(groups[i], likeness(i)); });
-    const bool is_better = count_of(finer) <= kMostNodes && finer != groups;
+    const bool is_better = count_of(finer) <= kMostNodes && finer != groups &&
+                           links_between(finer, graph).size() <= kMostLinks;
     if (is_better) groups = finer;
     return is_better;
   };
@@ -146,7 +157,7 @@ std::string node_text(std::size_t number, const std::vector<const Part*>& member
   const Part& first = *members.front();
   std::string title = cast.title(first.actor);
   if (members.size() > 1) {
-    title = fmt::format("{}: {}, …", counted(members.size(), name_of(first.actor.kind)),
+    title = fmt::format("{} such as {}", counted(members.size(), name_of(first.actor.kind)),
                         printable(first.actor.name));
   }
   std::string label = "<b>" + dot::html(dot::lines_of(title, kColumns, 4)) + "</b>";
@@ -174,7 +185,8 @@ std::string node_text(std::size_t number, const std::vector<const Part*>& member
 
 std::string edge_text(const Link& link, const std::set<std::string>& keys) {
   const auto [from, to, kind] = link;
-  std::string label = joined({keys.begin(), keys.end()});
+  std::string label =
+      keys.size() > 3 ? counted(keys.size(), "key") : joined({keys.begin(), keys.end()});
   if (kind == LinkKind::Alternate) label = "alternate";
   if (kind == LinkKind::DeadLetter) label = "dead letters" + (label.empty() ? "" : ": " + label);
   const std::string text =
@@ -194,11 +206,7 @@ std::string topology_dot(const Design& design, const std::vector<Violation>& vio
   const Groups groups = groups_of(graph);
   std::vector<std::vector<const Part*>> members(count_of(groups));
   for (std::size_t i = 0; i < groups.size(); ++i) members[groups[i]].push_back(&graph.parts()[i]);
-  Links links;
-  for (const auto& [link, keys] : graph.links()) {
-    const auto [from, to, kind] = link;
-    links[{groups[from], groups[to], kind}].insert(keys.begin(), keys.end());
-  }
+  const Links links = links_between(groups, graph);
   std::string text = dot::opening("topology", "rankdir=LR, nodesep=0.25, ranksep=0.3");
   for (std::size_t i = 0; i < members.size(); ++i) text += node_text(i, members[i], graph.cast());
   for (const auto& [link, keys] : links) text += edge_text(link, keys);

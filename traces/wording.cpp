@@ -43,6 +43,14 @@ std::string joined(const std::vector<std::string>& items, std::string_view separ
   return fmt::to_string(fmt::join(items, separator));
 }
 
+std::vector<std::string> shortened(std::vector<std::string> items, std::size_t most) {
+  if (items.size() <= most) return items;
+  const std::size_t more = items.size() - most + 1;
+  items.resize(most);
+  items.back() = grouped(more) + " more";
+  return items;
+}
+
 std::string capitalised(std::string_view text) {
   std::string result(text);
   if (!result.empty()) {

@@ -9,17 +9,6 @@
 namespace ackcheck {
 namespace {
 
-constexpr std::size_t kMostListed = 12;
-
-// The first few, and how many more there are.
-std::vector<std::string> shortened(std::vector<std::string> lines) {
-  if (lines.size() <= kMostListed + 1) return lines;
-  const std::size_t more = lines.size() - kMostListed;
-  lines.resize(kMostListed);
-  lines.push_back(fmt::format("... and {} more", grouped(more)));
-  return lines;
-}
-
 std::string violation_words(const Violation& violation) {
   return fmt::format("{} ({})", row_of(violation.cause).title, place_words(violation.place));
 }
@@ -76,7 +65,7 @@ std::vector<Fact> facts_of(const Fix& fix, const RenderOptions& options) {
     names = {names.empty() ? name : names.front() + ", " + name};
   }
   if (facts[1].values.empty() && facts[3].values.empty()) facts[1].values = {"nothing"};
-  facts.push_back({"Not proved, as", fix.gaps});
+  facts.push_back({"Not proved, as", shortened(fix.gaps)});
   Fact& policies = facts.emplace_back(Fact{"Policy"});
   for (const auto& words : policy_commands(fix.changes))
     policies.values.push_back(shell_command(words));
@@ -117,11 +106,11 @@ std::string fix_text(const Design& design, const FixReport& report, const Render
   std::string text;
   for (const GuaranteeReport& guarantee : report.before.guarantees)
     text += headline(guarantee, options.colour);
-  text += "   " + joined(shortened(findings), "\n   ") + "\n\n";
+  text += "   " + joined(shortened(findings, 12), "\n   ") + "\n\n";
   for (std::size_t i = 0; i < report.fixes.size(); ++i)
     text += fix_text(report.fixes[i], i + 1, options);
   text += search_words(report) + "\n";
-  if (report.fixes.empty()) text += facts_text({{"Tried", report.tried}});
+  if (report.fixes.empty()) text += facts_text({{"Tried", shortened(report.tried, 40)}});
   return text;
 }
 

@@ -31,7 +31,7 @@ std::vector<TestCase> cases_of(const Design& design, const Report& whole,
     cases.push_back({std::string(name_of(report.guarantee)),
                      {},
                      report.verdict == Verdict::Inconclusive ? "error" : "",
-                     "Inconclusive: " + joined(report.gaps, "; "),
+                     "Inconclusive: " + joined(shortened(report.gaps), "; "),
                      facts_text(scope_of(design, report)) + facts_text(scope_of(design, whole))});
   }
   return cases;

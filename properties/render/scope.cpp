@@ -59,14 +59,14 @@ std::string verdict_words(const GuaranteeReport& report) {
 std::vector<Fact> scope_of(const Design& design, const GuaranteeReport& report) {
   std::vector<Fact> facts;
   const bool is_violated = report.verdict == Verdict::Violated;
-  add(facts, is_violated ? "There may be more" : "Because", report.gaps);
+  add(facts, is_violated ? "There may be more" : "Because", shortened(report.gaps));
   if (is_violated) return facts;
   if (report.verdict == Verdict::Holds) {
     add(facts, "Meaning", {std::string(row_of(report.guarantee).promise)});
   }
   add(facts, "Covered", {coverage_words(design.check, report)});
   add(facts, "Messages end up", {listed(names_of(report.endings.values()), "or")});
-  add(facts, "Never reached", report.unreached);
+  add(facts, "Never reached", shortened(report.unreached));
   return facts;
 }
 

@@ -49,6 +49,17 @@ TEST_F(Shell, AComparisonFailsOnlyIfSomethingGotWorse) {
   EXPECT_EQ(run(review + "textbook.yaml --against-set queues.billing.durable=false").status, 1);
 }
 
+TEST_F(Shell, AnExportIsReviewedAndFixedWithAssumedClients) {
+  write("export.json",
+        R"({"rabbit_version": "4.2.5", "queues": [{"name": "jobs", "vhost": "/", "durable": true}],
+    "policies": [{"name": "cap", "vhost": "/", "pattern": "^j", "apply-to": "queues", "definition": {"max-length": 9}}]})");
+  const ShellResult review = run("ackcheck review export.json --format markdown");
+  EXPECT_EQ(review.status, 1);
+  EXPECT_THAT(review.out, AllOf(HasSubstr("An export has no clients"), HasSubstr("dropped-head")));
+  EXPECT_THAT(run("ackcheck fix export.json --faults backlog").out,
+              HasSubstr(R"(cap '^j' '{"max-length":9,"overflow":"reject-publish"}')"));
+}
+
 TEST_F(Shell, TimedRunsAreMarkedAsEstimates) {
   const ShellResult result = run("ackcheck simulate textbook.yaml --timed --runs 2");
   EXPECT_EQ(result.status, 0);

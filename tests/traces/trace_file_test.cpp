@@ -69,7 +69,7 @@ TEST(TraceFile, NamesTheLineAndTheCauseOfAMistake) {
 }
 
 TEST(TraceFile, RefusesOtherFiles) {
-  for (const char* text : {"[]", "{}", R"({"format": 3})"}) {
+  for (const char* text : {"[1]", R"({"queues": {}})", R"({"format": 3})"}) {
     EXPECT_THAT(complaint_about(text), StartsWith("t.json:1: this is not")) << text;
   }
 }

@@ -1,7 +1,7 @@
 // What the subcommands that put a design to the test share: their options, and how they end.
 #pragma once
 
-#include <ackcheck/model/formats/design_file.hpp>
+#include <ackcheck/import/assumed_design.hpp>
 #include <ackcheck/properties/render.hpp>
 
 #include "command.hpp"
@@ -25,7 +25,7 @@ struct Job {
   [[nodiscard]] std::filesystem::path folder() const { return out.value_or("ackcheck-out"); }
   // `design` with --guarantees, --faults, --max-faults and --messages applied.
   [[nodiscard]] Design bounded(Design design) const;
-  [[nodiscard]] Design design() const { return bounded(load_design(file, overrides)); }
+  [[nodiscard]] Design design() const { return bounded(load_design_or_export(file, overrides)); }
   // The words of a command that works on the same design with the same bounds.
   [[nodiscard]] std::vector<std::string> command(const std::string& subcommand) const;
 };

@@ -10,6 +10,9 @@
 namespace ackcheck::cli {
 namespace {
 
+// The page tells each cause once; for the files of many more findings there is `check`.
+constexpr std::size_t kMostFindingFiles = 30;
+
 struct ReviewJob : Job {
   std::optional<std::string> baseline;
   Overrides proposal;
@@ -17,7 +20,7 @@ struct ReviewJob : Job {
 
 Review review_with_comparison(const ReviewJob& job, const Design& design) {
   if (!job.baseline && job.proposal.empty()) return review(design, job.search);
-  const Design before = job.baseline ? job.bounded(load_design(*job.baseline)) : design;
+  const Design before = job.baseline ? job.bounded(load_design_or_export(*job.baseline)) : design;
   const Design after = with_overrides(design, job.proposal);
   const Allowance allowance(job.search);
   Comparison comparison = compare(before, after, allowance.share(0.5));
@@ -59,7 +62,8 @@ Exit run(ReviewJob& job) {
     print(markdown);
     return exit_after(result);
   }
-  write_findings(job, result.matrix.report, options);
+  if (open_findings(result.matrix.report).size() <= kMostFindingFiles)
+    write_findings(job, result.matrix.report, options);
   const std::filesystem::path page = job.folder() / "index.html";
   write_file(page, review_html(result, options));
   if (job.format == Format::Json) {

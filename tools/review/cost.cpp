@@ -9,20 +9,8 @@ namespace {
 // A timed run looks at every actor in every step.
 constexpr std::size_t kMostActorsTimed = 60;
 
-struct Mode {
-  std::string_view name;
-  Confirm confirm;
-  std::optional<unsigned> window;
-};
-
-constexpr auto kModes = std::to_array<Mode>({{"no confirms", Confirm::None},
-                                             {"transactions", Confirm::Transaction, 1},
-                                             {"single confirms", Confirm::Single},
-                                             {"batches of 100", Confirm::Batch, 100},
-                                             {"async confirms", Confirm::Async, 1000}});
-
 // One producer, one queue and one consumer, with the usual protections.
-Design pipeline(const Design& design, const Mode& mode, QueueType type) {
+Design pipeline(const Design& design, const PublishMode& mode, QueueType type) {
   return {.broker = design.broker,
           .queues = {{.name = "q", .type = type, .durable = true}},
           .producers = {{.name = "p",
@@ -53,7 +41,7 @@ Cost cost_of(const Design& design, const CheckOptions& options) {
   // These checks are tiny, and a point is worth nothing without them.
   Allowance unhurried({.limits = {.threads = 1}});
   for (const QueueType type : {QueueType::Classic, QueueType::Quorum}) {
-    for (const Mode& mode : kModes)
+    for (const PublishMode& mode : kPublishModes)
       cost.points.push_back(point_of(pipeline(design, mode, type), mode.name, unhurried));
   }
   std::size_t actors = design.producers.size() + design.queues.size();

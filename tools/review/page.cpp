@@ -43,7 +43,7 @@ std::string verdict_sentence(const Matrix& matrix) {
     const auto open =
         std::ranges::find(report.guarantees, Verdict::Inconclusive, &GuaranteeReport::verdict);
     return fmt::format("No violation was found, but the answer on {} is inconclusive: {}.",
-                       listed(parts), joined(open->gaps, "; "));
+                       listed(parts), listed(shortened(open->gaps, 2)));
   }
   const bool has_accepted = std::ranges::any_of(
       report.guarantees, [](const GuaranteeReport& one) { return !one.findings.empty(); });
@@ -62,7 +62,9 @@ std::vector<std::string> violated_sentences(const Review& review) {
                                            : "one " + listed(names_of(likeliest.faults), "and one"),
                   place_words(likeliest.trace.violation.place),
                   lower_first(row_of(likeliest.trace.violation.cause).title));
-  if (review.fixes.fixes.empty()) return {cause, "No fix was found."};
+  if (review.fixes.fixes.empty())
+    return {cause, review.fixes.is_complete ? "No fix was found."
+                                            : "No fix was found within the limits of the search."};
   const Fix& best = review.fixes.fixes.front();
   std::vector<std::string> changes;
   for (const Change& change : best.changes) changes.push_back(change.what);
@@ -187,6 +189,9 @@ void write_review(Page& page, const Review& review, const PageOptions& options) 
   page.banner(summary_of(review), verdict == Verdict::Holds      ? Good
                                   : verdict == Verdict::Violated ? Bad
                                                                  : Unsure);
+  for (const Warning& note : review.matrix.design.notes) {
+    if (note.id == "assumed-clients") page.paragraph(with_code(capitalised(note.text) + "."));
+  }
   if (review.comparison) write_comparison(page, *review.comparison, stories);
   write_topology(page, review.matrix);
   write_matrix(page, review.matrix, stories);

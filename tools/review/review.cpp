@@ -66,6 +66,8 @@ void add_protections(Review& review, Allowance allowance) {
     const Report with =
         stage == 0 ? review.matrix.report : allowance.check(designs.at(stage), part);
     for (Worth* worth : idle) {
+      worth->is_certain &= !allowance.is_spent();
+      if (allowance.is_spent()) continue;
       weigh(*worth, designs.at(stage), with, allowance, part);
       worth->is_asked = stage == 0 && !worth->prevents.empty();
     }

@@ -32,8 +32,7 @@ class Stories {
 
 // "broker-crash + network-drop", or "no fault".
 std::string faults_words(const std::vector<Fault>& faults);
-// "queue a, queue b and 16 more"
-std::string places_words(const std::vector<Actor>& places);
+
 // Folds away the rows after the first few.
 void write_long_table(Page& page, const TableData& table);
 

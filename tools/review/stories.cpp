@@ -12,7 +12,7 @@ namespace {
 
 using enum Span::Style;
 
-constexpr std::size_t kMostPlacesNamed = 3;
+constexpr std::size_t kMostPlacesNamed = 4;
 // One cause is told for at most this many changed designs.
 constexpr std::ptrdiff_t kMostAlike = 2;
 
@@ -22,18 +22,6 @@ std::string anchor_of(std::size_t index) { return fmt::format("story-{}", index 
 
 std::string faults_words(const std::vector<Fault>& faults) {
   return faults.empty() ? "no fault" : joined(names_of(faults), " + ");
-}
-
-std::string places_words(const std::vector<Actor>& places) {
-  std::vector<std::string> names;
-  for (const Actor& place : places) {
-    if (names.size() == kMostPlacesNamed && places.size() > kMostPlacesNamed + 1) {
-      names.push_back(grouped(places.size() - kMostPlacesNamed) + " more");
-      break;
-    }
-    names.push_back(place_words(place));
-  }
-  return listed(names);
 }
 
 std::string Stories::add(const Finding& finding, bool is_asked, const std::string& setting) {
@@ -65,16 +53,18 @@ void Stories::write(Page& page, const PageOptions& options) const {
     const auto& [finding, is_asked, setting, places] = stories_[index];
     const CauseRow& cause = row_of(finding->trace.violation.cause);
     page.heading(3, fmt::format("{}. {}", index + 1, cause.title), anchor_of(index));
+    std::vector<std::string> names(places.size());
+    std::ranges::transform(places, names.begin(), place_words);
     const std::string at = location_words(finding->at);
-    page.paragraph({{fmt::format("{}{} with {}, at {}{}.{}", setting.empty() ? "" : setting + ": ",
-                                 name_of(cause.guarantee), faults_words(finding->faults),
-                                 places_words(places), at.empty() ? "" : " (" + at + ")",
-                                 finding->accepted ? " Accepted: " + *finding->accepted : ""),
-                     Muted}});
-    if (places.size() > kMostPlacesNamed + 1 && !page.is_brief()) {
+    page.paragraph(
+        {{fmt::format("{}{} with {}, at {}{}.{}", setting.empty() ? "" : setting + ": ",
+                      name_of(cause.guarantee), faults_words(finding->faults),
+                      listed(shortened(names, kMostPlacesNamed)), at.empty() ? "" : " (" + at + ")",
+                      finding->accepted ? " Accepted: " + *finding->accepted : ""),
+          Muted}});
+    if (places.size() > kMostPlacesNamed && !page.is_brief()) {
       page.begin_fold("All " + counted(places.size(), "place"));
-      std::vector<std::string> names(places.size());
-      std::ranges::transform(places, names.begin(), place_words);
+
       page.paragraph(plain(joined(names)));
       page.end_fold();
     }

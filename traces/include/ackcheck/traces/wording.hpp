@@ -13,6 +13,8 @@ std::string counted(std::uint64_t number, std::string_view noun);
 // "a", "a and b", "a, b and c"
 std::string listed(const std::vector<std::string>& items, std::string_view last = "and");
 std::string joined(const std::vector<std::string>& items, std::string_view separator = ", ");
+// At most so many items, of which the last may be "7 more".
+std::vector<std::string> shortened(std::vector<std::string> items, std::size_t most = 8);
 std::string capitalised(std::string_view text);
 
 template <class Enum>

@@ -48,6 +48,19 @@ struct Comparison {
   [[nodiscard]] bool got_worse() const;
 };
 
+struct PublishMode {
+  std::string_view name;
+  Confirm confirm;
+  std::optional<unsigned> window;
+};
+
+inline constexpr auto kPublishModes =
+    std::to_array<PublishMode>({{"no confirms", Confirm::None},
+                                {"transactions", Confirm::Transaction, 1},
+                                {"single confirms", Confirm::Single},
+                                {"batches of 100", Confirm::Batch, 100},
+                                {"async confirms", Confirm::Async, 1000}});
+
 // One way to publish into one type of queue.
 struct CostPoint {
   std::string mode;
@@ -57,7 +70,7 @@ struct CostPoint {
 };
 
 struct Cost {
-  std::vector<CostPoint> points;
+  std::vector<CostPoint> points;     // Each mode into a classic queue, then into a quorum queue.
   std::optional<Estimate> estimate;  // Of the design itself, unless it is large.
 };
 
