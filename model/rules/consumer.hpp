@@ -147,7 +147,7 @@ inline void send_settlement(System& sys, const Handler& handler, StepKind step) 
     instance.settlements.push_back(
         {.tag = job.tag, .step = static_cast<Small>(step), .stale = handler.stale});
     ACKCHECK_TELL(sys, SettlementSent, .actor = at(instance), .other = at(sys.queue_of(instance)),
-                  .message = job.message, .step = step, .again = handler.stale);
+                  .message = job.message, .step = step, .count = job.tag, .again = handler.stale);
   }
   go_on(sys, handler);
 }

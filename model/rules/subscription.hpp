@@ -191,7 +191,8 @@ inline void close_channel(System& sys, Instance& instance, Detail why) {
 // sends stale acks can tell, so its first tags keep their true numbers.
 inline void retire_tag(const System& sys, Queue& queue, Instance& instance, Small tag) {
   const Index true_tags = instance.plan->sends_stale_acks ? 2 * sys.plan.total_messages() + 2 : 0;
-  if (tag <= true_tags || instance.state->unacked > kMostRenumbered) return;
+  if (sys.plan.keeps_true_tags || tag <= true_tags) return;
+  if (instance.state->unacked > kMostRenumbered) return;
   const auto renumber = [tag](Small& other) {
     if (other >= tag) other = other == tag ? 0 : other - 1;
   };

@@ -87,7 +87,7 @@ enum class EventKind : std::uint8_t {
   Skipped,            // consumer. message: its marker is set
   Retried,            // consumer. message
   Abandoned,          // consumer. message: the steps ended without settling it
-  SettlementSent,     // consumer -> queue. message, step (Ack ... Reject), again (for an old tag)
+  SettlementSent,     // consumer -> queue. message, step (Ack ... Reject), count (tag), again (old)
   SettlementDropped,  // consumer. message, step: its channel is gone
   Settled,            // consumer -> queue. message, step: the broker acts on it, once per message
   // Queues
