@@ -157,6 +157,12 @@ Plan compile(const Design& design, const PlanOptions& options) {
     const Index queue = topology.queue_index(consumer.queue).value();
     add_consumer(consumer, queue, publish_steps[queue], plan);
   }
+  const auto reads_flag = [](const Consumer& each) {
+    return each.on_redelivered_failure.has_value();
+  };
+  plan.flags_failed_dead_letters =
+      row_of(plan.version).flags_failed_dead_letters &&
+      (options.observed || std::ranges::any_of(design.consumers, reads_flag));
   compile_routes(design, topology, publish_steps, plan);
   return plan;
 }

@@ -30,8 +30,58 @@ inline void recover(System& sys, Queue& queue, const Outage& outage) {
   }
 }
 
+// R14: a quorum queue that restarts deals with its lost subscribers one by one, in any order. What
+// one gives back may go to another meanwhile, and so uses up one more of its deliveries.
+inline void disconnect_in_turn(System& sys, Queue& queue) {
+  const Indexes& instances = queue.plan->instances;
+  const Index live = instances.size();
+  const auto holds_any = [&](Index at) {
+    return (at < live ? sys.instances[instances[at]].state->unacked
+                      : queue.dead[at - live].unacked) > 0;
+  };
+  const auto takes_more = [&](Index at) {
+    if (at >= live) return has_room(sys, queue, queue.dead[at - live]);
+    return has_room(queue, sys.instances[instances[at]]);
+  };
+  const auto count = [&] { return live + queue.dead.size(); };
+  while (any_below(count(), holds_any)) {
+    const Index first = sys.choose_where(Question::FirstNoticed, queue.index, count(), holds_any);
+    if (first < live) {
+      close_channel(sys, sys.instances[instances[first]], Detail::NodeDown);
+    } else {
+      notice_dead_connection(sys, queue, first - live);
+    }
+    while (queue.state->ready > 0) {
+      const Index next = sys.choose_where(Question::NextHolder, queue.index, count() + 1,
+                                          [&](Index at) { return at == 0 || takes_more(at - 1); });
+      if (next == 0) break;
+      Entry& head = queue.entries[head_of(queue)];
+      if (next - 1 < live) {
+        ++sys.instances[instances[next - 1]].state->unacked;
+        hand_out(queue, head, Status::Unacked, instances[next - 1], 0);
+      } else {
+        ++queue.dead[next - 1 - live].unacked;
+        hand_out(queue, head, Status::UnackedByDead, next - 1 - live, 0);
+      }
+    }
+  }
+}
+
+// R15: a classic queue that starts up applies its length limit before it reads its overflow
+// setting. `requeued` messages have come back on top of any other traffic.
+inline void trim_on_start(System& sys, Queue& queue, Index requeued) {
+  for (Index over = queue.state->full ? requeued : 0; over > 0 && queue.state->ready > 0; --over) {
+    dead_letter(sys, queue, head_of(queue), Cause::DroppedHead);
+  }
+  while (queue.state->ready > queue.plan->max_length) {
+    dead_letter(sys, queue, head_of(queue), Cause::DroppedHead);
+  }
+}
+
 inline void disconnect_consumers(System& sys, Queue& queue, const Outage& outage) {
   const bool interrupted = queue.state->interrupted;
+  const Index ready_before = queue.state->ready;
+  if (interrupted && is_replicated(queue)) disconnect_in_turn(sys, queue);
   for (const Index index : queue.plan->instances) {
     Instance& instance = sys.instances[index];
     if (!instance.state->subscribed) continue;
@@ -47,7 +97,11 @@ inline void disconnect_consumers(System& sys, Queue& queue, const Outage& outage
   if (!interrupted && sys.any_node_up()) return;
   while (!queue.dead.empty()) notice_dead_connection(sys, queue, queue.dead.size() - 1);
   queue.state->interrupted = 0;
-  if (queue.exists()) enforce_limits(sys, queue);
+  if (!queue.exists()) return;
+  if (interrupted && !is_replicated(queue) && !queue.plan->zero_ttl) {
+    trim_on_start(sys, queue, queue.state->ready - ready_before);
+  }
+  enforce_limits(sys, queue);
 }
 
 inline void go_down(System& sys, Index node, Fault fault) {

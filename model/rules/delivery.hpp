@@ -58,11 +58,13 @@ inline void deliver(System& sys, Queue& queue, Instance& instance) {
   instance.state->active = queue.state->has_active;
   if (!instance.plan->auto_ack) count_up(instance.state->last_tag, instance.plan->place);
   const Small tag = instance.state->last_tag;
-  instance.jobs.push_back(
-      {.message = entry.message, .form = entry.form, .tag = tag, .redelivered = entry.redelivered});
+  instance.jobs.push_back({.message = entry.message,
+                           .form = entry.form,
+                           .tag = tag,
+                           .redelivered = is_flagged(queue, entry)});
   keep(sys, entry.message, sys.form(entry.form).standing);
   ACKCHECK_TELL(sys, Delivered, .actor = at(queue), .other = at(instance), .message = entry.message,
-                .again = entry.redelivered != 0);
+                .again = is_flagged(queue, entry));
   if (instance.plan->auto_ack) return forget_on_sending(sys, queue, position, instance.plan->place);
   ++instance.state->unacked;
   hand_out(queue, entry, Status::Unacked, instance.index, tag);
@@ -84,14 +86,14 @@ inline void deliver_to_dead(System& sys, Queue& queue, Index which) {
   dead.active = queue.state->has_active;
   ACKCHECK_TELL(sys, Delivered, .actor = at(queue), .other = at_place(consumer.place),
                 .message = entry.message, .detail = Detail::DeadConnection,
-                .again = entry.redelivered != 0);
+                .again = is_flagged(queue, entry));
   if (consumer.auto_ack) return forget_on_sending(sys, queue, position, consumer.place);
   ++dead.unacked;
   hand_out(queue, entry, Status::UnackedByDead, which, 0);
 }
 
-// Returns false if no subscriber has room.
-inline bool deliver_at_once(System& sys, Queue& queue) {
+// Returns false if no subscriber has room, or if the queue need not deliver and does not.
+inline bool deliver_at_once(System& sys, Queue& queue, bool must = true) {
   const Indexes& instances = queue.plan->instances;
   const Index live = instances.size();
   const auto takes_it = [&](Index at) {
@@ -100,6 +102,7 @@ inline bool deliver_at_once(System& sys, Queue& queue) {
   };
   const Index count = live + queue.dead.size();
   if (!is_available(sys, queue) || !any_below(count, takes_it)) return false;
+  if (!must && !sys.either(Question::DeliversFirst, queue.index)) return false;
   const Index chosen = sys.choose_where(Question::WhichSubscriber, queue.index, count, takes_it);
   if (chosen < live) {
     deliver(sys, queue, sys.instances[instances[chosen]]);
@@ -107,6 +110,13 @@ inline bool deliver_at_once(System& sys, Queue& queue) {
     deliver_to_dead(sys, queue, single_out(sys, queue, chosen - live));
   }
   return true;
+}
+
+// L21: one step can bring a queue several messages, and it delivers between them. It may go on
+// while more than `most` are ready.
+inline void deliver_down_to(System& sys, Queue& queue, Index most) {
+  while (queue.state->ready > most && deliver_at_once(sys, queue, false)) {
+  }
 }
 
 }  // namespace ackcheck::ACKCHECK_RULES

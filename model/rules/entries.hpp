@@ -11,6 +11,11 @@ inline constexpr Index kMostRemoved = 16;
 inline bool is_replicated(const Queue& queue) { return queue.plan->type != QueueType::Classic; }
 inline bool is_mirrored(const Queue& queue) { return queue.plan->replicas > 1; }
 
+// The redelivered flag, as a consumer gets it (D20).
+inline bool is_flagged(const Queue& queue, const Entry& entry) {
+  return entry.redelivered || (entry.failed && queue.plan->type == QueueType::Quorum);
+}
+
 // Whether the queue can deliver, confirm and take acks.
 inline bool is_available(const System& sys, const Queue& queue) {
   if (sys.cluster->down == 0) return true;
@@ -118,7 +123,8 @@ inline Entry remove(System& sys, Queue& queue, Index position, Cause cause) {
                                        .form = entry.form,
                                        .tag = dead_of,
                                        .status = Status::Removed,
-                                       .written = entry.written});
+                                       .written = entry.written,
+                                       .failed = entry.failed});
   if (position <= queue.not_ready_before) ++queue.not_ready_before;
   ++queue.state->removed;
   if (queue.state->removed > 1) forget_surplus_removed(sys, queue, position);

@@ -7,7 +7,8 @@
 namespace ackcheck::ACKCHECK_RULES {
 
 inline void dead_letter(System& sys, Queue& queue, Index position, Cause cause);
-inline void discard(System& sys, Queue& queue, Index message, const Form& form, Cause cause);
+inline void discard(System& sys, Queue& queue, Index message, const Form& form, Cause cause,
+                    bool failed);
 
 inline bool is_at_limit(const Queue& queue) {
   if (queue.plan->overflow == Overflow::DropHead) return false;
@@ -27,6 +28,7 @@ inline void go_over_limit(System& sys, Queue& queue) {
 
 inline void enforce_length(System& sys, Queue& queue) {
   const QueuePlan& plan = *queue.plan;
+  deliver_down_to(sys, queue, plan.max_length);
   if (Index{queue.state->ready} + queue.state->dead_letters <= plan.max_length) return;  // D7
   note_reached(sys, Threshold::MaxLength, plan.place);
   if (plan.overflow != Overflow::DropHead) {
@@ -67,6 +69,9 @@ inline Detail refusal(System& sys, Queue& queue, bool from_client, bool early) {
     state.full = 0;
     return Detail::Full;
   }
+  if (is_at_limit(queue) && queue.plan->max_length > 0) {
+    deliver_down_to(sys, queue, queue.plan->max_length - 1);
+  }
   if (!is_at_limit(queue)) return Detail::None;
   note_reached(sys, Threshold::MaxLength, queue.plan->place);
   const bool in_burst = early && is_replicated(queue);
@@ -74,13 +79,13 @@ inline Detail refusal(System& sys, Queue& queue, bool from_client, bool early) {
 }
 
 inline void refuse(System& sys, Queue& queue, const Route& route, Index message, const Form& form,
-                   Detail why) {
+                   Detail why, bool failed = false) {
   ACKCHECK_TELL(sys, Refused, .actor = at_exchange(route.exchange), .other = at(queue),
                 .message = message, .detail = why);
   if (why != Detail::Full || queue.plan->overflow != Overflow::RejectPublishDlx) return;
   if (!queue.plan->has_dead_letter_exchange) return;
   keep(sys, message, form.standing);
-  discard(sys, queue, message, form, Cause::DroppedHead);  // L5
+  discard(sys, queue, message, form, Cause::DroppedHead, failed);  // L5
 }
 
 inline void waive_if_intended(System& sys, const Queue& queue, Index message, const Form& form,
@@ -103,7 +108,7 @@ inline const Route& dead_letter_route(const System& sys, const Form& form, Cause
 
 // Publishes a dead letter without waiting for a confirm. Returns whether any queue took it.
 inline bool send_dead_letter(System& sys, Queue& source, Index message, const Form& form,
-                             Cause cause) {
+                             Cause cause, bool failed) {
   const Route& route = dead_letter_route(sys, form, cause);
   const Index place = source.plan->place;
   const Cause no_route = route.cycles ? Cause::DeadLetterCycle : Cause::DeadLetterUnroutable;
@@ -116,11 +121,12 @@ inline bool send_dead_letter(System& sys, Queue& source, Index message, const Fo
     const Detail why = refusal(sys, target, false, false);
     if (why == Detail::None) {
       taken = true;
-      return enqueue(sys, target, route, {.message = small(message), .form = small(target_form)});
+      return enqueue(sys, target, route,
+                     {.message = small(message), .form = small(target_form), .failed = failed});
     }
     const Form& refused = sys.form(target_form);
     blame(sys, message, refused.standing, Cause::DeadLetterRefused, place);  // D4
-    refuse(sys, target, route, message, refused, why);
+    refuse(sys, target, route, message, refused, why, failed);
     if (why == Detail::Full)
       waive_if_intended(sys, target, message, refused, DropReason::MaxLength);
   });
@@ -132,19 +138,23 @@ inline bool send_dead_letter(System& sys, Queue& source, Index message, const Fo
 }
 
 // Ends a copy that is no longer among the queue's entries.
-inline void discard(System& sys, Queue& queue, Index message, const Form& form, Cause cause) {
+inline void discard(System& sys, Queue& queue, Index message, const Form& form, Cause cause,
+                    bool failed) {
   blame(sys, message, form.standing, cause, queue.plan->place);
-  const bool taken =
-      queue.plan->has_dead_letter_exchange && send_dead_letter(sys, queue, message, form, cause);
+  const bool taken = queue.plan->has_dead_letter_exchange &&
+                     send_dead_letter(sys, queue, message, form, cause, failed);
   if (!taken) waive_if_intended(sys, queue, message, form, reason_for(cause));
   release(sys, message, form.standing, cause, queue.plan->place);
 }
 
 // No subscriber may hold the entry.
 inline void dead_letter(System& sys, Queue& queue, Index position, Cause cause) {
+  const Entry& dying = queue.entries[position];
+  const bool failed = dying.failed || (sys.plan.flags_failed_dead_letters && is_replicated(queue) &&
+                                       (dying.redelivered || cause == Cause::Rejected));  // D20
   if (!queue.plan->holds_dead_letters) {
     const Entry entry = remove(sys, queue, position, cause);
-    return discard(sys, queue, entry.message, sys.form(entry.form), cause);
+    return discard(sys, queue, entry.message, sys.form(entry.form), cause, failed);
   }
   mark_written_through(queue, position);
   Entry& entry = queue.entries[position];  // D5
@@ -153,7 +163,8 @@ inline void dead_letter(System& sys, Queue& queue, Index position, Cause cause) 
                 .form = entry.form,
                 .tag = static_cast<Small>(cause),
                 .status = Status::DeadLetter,
-                .written = 1};
+                .written = 1,
+                .failed = failed};
   ++queue.state->dead_letters;
   ACKCHECK_TELL(sys, DeadLetterHeld, .actor = at(queue), .message = entry.message, .cause = cause);
 }
@@ -195,7 +206,8 @@ inline void forward_dead_letter(System& sys, Queue& queue) {
                 .message = entry.message, .cause = cause, .label = route.label);
   if (route.opaque) waive(sys, entry.message, route.standing);
   for_each_target(sys, route, [&](Queue& target, Index target_form) {
-    enqueue(sys, target, route, {.message = entry.message, .form = small(target_form)});
+    enqueue(sys, target, route,
+            {.message = entry.message, .form = small(target_form), .failed = entry.failed});
     mark_confirmed(sys, target, entry.message, target_form);
   });
   release(sys, entry.message, form.standing, Cause::DeadLetterUnroutable, queue.plan->place);

@@ -87,7 +87,10 @@ struct Entry {
   Small written : 1;
   Small in_commit : 1;  // Of a transaction that is not yet written.
   Small abandoned : 1;  // Its handler ended without settling it.
-  Small spare : kSmallBits - 7;
+  Small failed : 1;     // A quorum queue took it back, or had it rejected, before it died there.
+#if ACKCHECK_PACKED_BYTES != 1
+  Small spare : kSmallBits - 8;
+#endif
 };
 
 // A subscription whose connection has died without the broker's knowledge (K12).

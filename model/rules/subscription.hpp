@@ -55,6 +55,8 @@ inline void enforce_limits(System& sys, Queue& queue) {
     dead_letter(sys, queue, at, Cause::DeliveryLimit);
     at = kNone;  // Entries have moved, so start again.
   }
+  // Its node has gone down: the rest waits until every subscriber has been dealt with.
+  if (queue.state->interrupted) return;
   while (plan.zero_ttl && queue.state->ready > 0) {
     dead_letter(sys, queue, head_of(queue), Cause::MessageExpired);  // D14
   }
@@ -72,6 +74,7 @@ inline void give_back_all(System& sys, Queue& queue, Status status, Index holder
   }
 }
 
+// It comes before any limit, so nothing that the last consumer held is dead-lettered.
 inline void delete_if_deserted(System& sys, Queue& queue, bool connection_gone) {
   if (queue.state->interrupted || !queue.exists() || has_subscribers(sys, queue)) return;
   if (queue.plan->exclusive && connection_gone) {
@@ -120,8 +123,8 @@ inline void notice_dead_connection(System& sys, Queue& queue, Index which) {
     --later;
     --entry.holder;
   }
-  enforce_limits(sys, queue);
   delete_if_deserted(sys, queue, true);
+  enforce_limits(sys, queue);
 }
 
 inline void end_job(System& sys, const Instance& instance, const Job& job) {
@@ -183,8 +186,8 @@ inline void close_channel(System& sys, Instance& instance, Detail why) {
   give_back_all(sys, queue, Status::Unacked, instance.index, instance.state->unacked, counts);
   if (instance.state->active) queue.state->has_active = 0;
   *instance.state = {};
-  enforce_limits(sys, queue);
   delete_if_deserted(sys, queue, why == Detail::NodeDown || why == Detail::ClientCrash);
+  enforce_limits(sys, queue);
 }
 
 // Tags count only the open deliveries, so that a loop comes back to the same state. A client that

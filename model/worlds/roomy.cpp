@@ -54,7 +54,7 @@ class Roomy final : public WorldBase<RoomyWorld> {
       if (entry.status == Status::DeadLetter) status = QueuedMessage::Status::DeadLetter;
       const bool on_disk =
           entry.written && queue.plan->durable && sys().form(entry.form).persistent;
-      contents.head.push_back({entry.message, status, on_disk, entry.redelivered != 0});
+      contents.head.push_back({entry.message, status, on_disk, is_flagged(queue, entry)});
     }
     return contents;
   }

@@ -103,6 +103,9 @@ enum class Question : std::uint8_t {
   WhichHandler,      // Which of those that can take the step, oldest first.
   WhichDead,         // Which dead connection, oldest first.
   WhichSubscriber,   // Who takes a message that cannot wait.
+  DeliversFirst,     // 1: a queue at its length limit makes room by delivering its head.
+  FirstNoticed,      // Which lost subscriber a quorum queue deals with next after a restart.
+  NextHolder,        // Which of the others it hands its head to meanwhile, from 1. 0: none.
   DeliveriesLost,    // How many of the newest deliveries were still in flight, or get dropped.
   AcceptsBurst,      // 1: a quorum queue over its limit takes a message that was already under way.
   Graceful,          // 1: the node is stopped, not killed.
@@ -130,6 +133,9 @@ inline constexpr auto kQuestions = std::to_array<QuestionRow>({
     {Question::WhichHandler, "which-handler", Subject::Nobody},
     {Question::WhichDead, "which-dead", Subject::Nobody},
     {Question::WhichSubscriber, "which-subscriber", Subject::Queue},
+    {Question::DeliversFirst, "delivers-first", Subject::Queue},
+    {Question::FirstNoticed, "first-noticed", Subject::Queue},
+    {Question::NextHolder, "next-holder", Subject::Queue},
     {Question::DeliveriesLost, "deliveries-lost", Subject::Instance},
     {Question::AcceptsBurst, "accepts-burst", Subject::Queue},
     {Question::Graceful, "graceful", Subject::Nobody},

@@ -219,6 +219,7 @@ struct Blueprint {
   bool has_streams = false;
   bool exchanges_may_vanish = false;
   bool graceful_stop_differs = false;
+  bool flags_failed_dead_letters = false;  // D20, if anyone reads the flag.
   bool keeps_true_tags = false;  // Otherwise delivery tags count only the open deliveries.
   bool every_copy_may_come_back = false;
   bool merges_dead_connections = false;  // An abstraction: one record for all that hold nothing.

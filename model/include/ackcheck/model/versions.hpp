@@ -16,6 +16,7 @@ struct VersionRow {
   bool keeps_transient_exchanges = false;      // R4: Khepri
   std::optional<int> default_delivery_limit;   // D9
   bool negative_delivery_limit_is_off = true;  // D9: otherwise it acts like 0
+  bool flags_failed_dead_letters = true;       // D20
   bool nack_counts_as_delivery = true;         // D12
   bool timeout_counts_as_delivery = true;      // D12
   bool classic_has_consumer_timeout = true;    // K14
@@ -25,7 +26,8 @@ inline constexpr auto kVersions = std::to_array<VersionRow>({
     {.value = BrokerVersion::V3_13,
      .name = "3.13",
      .has_mirrors = true,
-     .negative_delivery_limit_is_off = false},
+     .negative_delivery_limit_is_off = false,
+     .flags_failed_dead_letters = false},
     {.value = BrokerVersion::V4_0, .name = "4.0", .default_delivery_limit = 20},
     {.value = BrokerVersion::V4_1, .name = "4.1", .default_delivery_limit = 20},
     {.value = BrokerVersion::V4_2,
