@@ -1,4 +1,5 @@
 add_subdirectory(review)
+add_subdirectory(broker)
 add_subdirectory(import)
 add_subdirectory(fuzz)
 

@@ -10,6 +10,8 @@ std::vector<Command> commands() {
       replay_command(),
       fix_command(),
       review_command(),
+      reproduce_command(),
+      conform_command(),
       import_command(),
       init_command(),
       schema_command(),

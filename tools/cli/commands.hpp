@@ -10,6 +10,8 @@ Command simulate_command();
 Command replay_command();
 Command fix_command();
 Command review_command();
+Command conform_command();
+Command reproduce_command();
 Command import_command();
 Command init_command();
 Command schema_command();

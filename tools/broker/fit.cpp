@@ -1,0 +1,191 @@
+#include "fit.hpp"
+
+#include <algorithm>
+
+namespace ackcheck::broker {
+namespace {
+
+constexpr std::size_t kMostCandidates = 50'000;
+constexpr const char* kTooMany = "too many states of the model fit";
+
+bool is_on(const Log& log, const Event& event) {
+  if (event.kind == EventKind::ChannelClosed) {
+    return log.client == event.actor &&
+           log.line == (event.publishing ? Log::Line::Publishing : Log::Line::Consuming);
+  }
+  if (event.detail == Detail::DeadConnection) {
+    return log.line == Log::Line::Dead && log.client.name == event.other.name;
+  }
+  return log.line == Log::Line::Consuming && log.client == event.other;
+}
+
+bool matches(const Heard& real, const Heard& expected) {
+  // The model does not ask where a consumer was if its queue went down.
+  return real == expected || (real.why == Detail::NodeDown && expected.why == Detail::Cancelled);
+}
+
+// Moves on in the logs past what the events say. False if something else stands there.
+bool read_on(std::vector<std::size_t>& read, const std::vector<Event>& events,
+             const std::vector<Log>& logs) {
+  for (const Event& event : events) {
+    if (event.kind != EventKind::Delivered && event.kind != EventKind::ChannelClosed) continue;
+    const Heard expected = heard_in(event).value_or(Heard{});
+    std::size_t at = 0;
+    while (at < logs.size() && !(is_on(logs[at], event) && read[at] < logs[at].heard.size() &&
+                                 matches(logs[at].heard[read[at]], expected))) {
+      ++at;
+    }
+    if (at == logs.size()) return false;
+    ++read[at];
+  }
+  return true;
+}
+
+std::vector<Action> all_actions(RoomyWorld& world) {
+  const auto ordinary = world.ordinary_actions();
+  std::vector<Action> actions(ordinary.begin(), ordinary.end());
+  std::ranges::copy(world.fault_actions(), std::back_inserter(actions));
+  return actions;
+}
+
+}  // namespace
+
+Plan observed_plan(Design design) {
+  design.check.faults = Faults::all();
+  design.check.accept.clear();
+  return compile(design, {.observed = true, .every_copy_may_come_back = true});
+}
+
+Fit::Fit(Plan plan, Timers timers)
+    : plan_(std::make_unique<const Plan>(std::move(plan))),
+      timers_(std::move(timers)),
+      narrator_(*plan_),
+      candidates_{{make_roomy_world(*plan_)}} {}
+
+Candidates Fit::after(std::span<const Move> moves, const std::vector<Log>& logs) {
+  Candidates reached = candidates_;
+  for (Candidate& candidate : reached) candidate.read.resize(logs.size());
+  reached = with_spontaneous_steps(std::move(reached), logs);
+  for (const Move& move : moves) {
+    reached = with_spontaneous_steps(after_move(reached, move, logs), logs);
+  }
+  Candidates fitting;
+  for (Candidate& candidate : reached) {
+    if (explains_all(candidate, logs)) fitting.push_back(std::move(candidate));
+  }
+  return fitting;
+}
+
+Candidates Fit::after_move(const Candidates& from, const Move& move, const std::vector<Log>& logs) {
+  Candidates reached;
+  for (const Candidate& candidate : from) {
+    for (const Action action : all_actions(*candidate.world)) {
+      if (action.kind != move.action || actor_of(action) != move.actor) continue;
+      for (Transition& next : transitions(candidate, action)) {
+        Candidate successor{std::move(next.world), candidate.read, candidate.timers};
+        if (Move(next.step, next.events) != move) continue;
+        narrator_ = next.narrator;
+        if (read_on(successor.read, next.events, logs)) reached.push_back(std::move(successor));
+      }
+    }
+  }
+  return reached;
+}
+
+Candidates Fit::with_spontaneous_steps(Candidates from, const std::vector<Log>& logs) const {
+  std::set<std::tuple<std::uint64_t, std::vector<std::size_t>, unsigned>> seen;
+  Candidates reached;
+  const auto add = [&](Candidate candidate) {
+    if (seen.emplace(candidate.world->fingerprint(), candidate.read, candidate.timers).second) {
+      reached.push_back(std::move(candidate));
+    }
+    if (reached.size() > kMostCandidates) throw StagingError(kTooMany);
+  };
+  for (Candidate& candidate : from) add(std::move(candidate));
+  for (std::size_t at = 0; at < reached.size(); ++at) {  // NOLINT(*-loop-convert): it grows.
+    const Candidate candidate = reached[at];
+    for (const Action action : spontaneous_actions_of(candidate)) {
+      for (Transition& next : transitions(candidate, action)) {
+        Candidate successor{std::move(next.world), candidate.read,
+                            candidate.timers + (is_timer(action.kind) ? 1 : 0)};
+        if (read_on(successor.read, next.events, logs)) add(std::move(successor));
+      }
+    }
+  }
+  return reached;
+}
+
+bool Fit::explains_all(Candidate& candidate, const std::vector<Log>& logs) const {
+  const auto is_busy = [&](const Actor& publisher) {
+    return std::ranges::any_of(candidate.world->fault_actions(), [&](Action action) {
+      return action.kind == ActionKind::DropPublisher && actor_of(action) == publisher;
+    });
+  };
+  for (std::size_t at = 0; at < logs.size(); ++at) {
+    const Log& log = logs[at];
+    std::size_t& read = candidate.read[at];
+    // In the model, a publisher with nothing under way has no connection to lose.
+    if (log.line == Log::Line::Publishing && read < log.heard.size() &&
+        log.heard[read].why == Detail::NodeDown && !is_busy(log.client)) {
+      ++read;
+    }
+    if (read < log.heard.size()) return false;
+  }
+  return true;
+}
+
+std::vector<Action> Fit::actions_of(const Candidate& candidate) const {
+  std::vector<Action> actions = all_actions(*candidate.world);
+  std::erase_if(actions, [](Action action) { return is_spontaneous(action.kind); });
+  return actions;
+}
+
+std::vector<Action> Fit::spontaneous_actions_of(const Candidate& candidate) const {
+  std::vector<Action> actions = all_actions(*candidate.world);
+  std::erase_if(actions, [&](Action action) {
+    return is_timer(action.kind) ? !timers_.contains({action.kind, actor_of(action).name})
+                                 : !is_spontaneous(action.kind);
+  });
+  return actions;
+}
+
+std::vector<Move> Fit::moves_of(const Candidate& candidate, Action action) const {
+  std::vector<Move> moves;
+  for (const Transition& next : transitions(candidate, action)) {
+    Move move(next.step, next.events);
+    if (std::ranges::find(moves, move) == moves.end()) moves.push_back(std::move(move));
+  }
+  return moves;
+}
+
+Actor Fit::actor_of(Action action) const {
+  return plan_->actor(row_of(action.kind).subject, action.subject);
+}
+
+QueueContents Fit::contents(const Candidate& candidate, Index queue) const {
+  QueueContents contents = candidate.world->contents(queue, kUnlimited);
+  Narrator narrator = narrator_;
+  for (QueuedMessage& queued : contents.head) queued.message = narrator.number_of(queued.message);
+  return contents;
+}
+
+std::vector<Fit::Transition> Fit::transitions(const Candidate& from, Action action) const {
+  std::vector<Transition> found;
+  EveryChoice choices;
+  do {
+    Step step{action};
+    NotingChooser chooser(choices, step.answers);
+    std::vector<RawEvent> events;
+    Transition next{.world = from.world->clone(), .narrator = narrator_};
+    next.world->observe(&events);
+    next.world->apply(action, chooser);
+    next.world->observe(nullptr);
+    next.step = name_step(*plan_, step);
+    for (const RawEvent& event : events) next.events.push_back(next.narrator.name(event));
+    found.push_back(std::move(next));
+    if (found.size() > kMostCandidates) throw StagingError(kTooMany);
+  } while (choices.next());
+  return found;
+}
+
+}  // namespace ackcheck::broker

@@ -1,0 +1,226 @@
+#include "lockstep.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ackcheck::broker {
+namespace {
+
+// A depth may be a moment old, so it rules no state out until there are more than this many.
+constexpr std::size_t kCrowd = 100;
+
+std::string words_for(const std::vector<Heard>& heard) {
+  Strings words;
+  for (const Heard& one : heard) words.push_back(broker::words_for(one));
+  return words.empty() ? "nothing" : fmt::to_string(fmt::join(words, ", "));
+}
+
+std::string depth_words(bool exists, std::size_t ready) {
+  return exists ? fmt::format("{} ready", ready) : "gone";
+}
+
+}  // namespace
+
+Lockstep::Lockstep(Cluster& cluster, Stage::Setup setup, Plan plan, Pace pace)
+    : stage_(cluster, std::move(setup)),
+      fit_(std::move(plan), pace.timers),
+      pace_(std::move(pace)),
+      likeness_(fit_.candidates().front()) {}
+
+void Lockstep::take(const std::vector<Move>& moves) {
+  for (const Move& move : moves) record_.push_back(words_for(move));
+  moves_.insert(moves_.end(), moves.begin(), moves.end());
+  stage_.perform(moves);
+  settle();
+}
+
+void Lockstep::begin(const Move& move) {
+  record_.push_back(words_for(move));
+  stage_.perform({&moves_.emplace_back(move), 1});
+}
+
+void Lockstep::await_timers(unsigned count, const NamedStep& timer) {
+  timers_due_ = count;
+  if (timer.action == ActionKind::ExpireQueue || timer.action == ActionKind::BacklogExpireQueue) {
+    expiring_ = timer.actor.name;
+  }
+  settle();
+  expiring_.reset();
+}
+
+void Lockstep::settle() {
+  const auto moves = std::span(moves_).subspan(settled_);
+  std::optional<Candidates> fitting;
+  Depths depths;
+  const auto has_news = [&] {
+    stage_.listen();
+    const bool news = record_news();
+    if (news || !fitting) fitting = fit_.after(moves, stage_.logs());
+    return news;
+  };
+  const auto is_alike = [&](const Candidate& candidate) {
+    return has_depths(candidate, depths) && what_is_due(candidate).empty();
+  };
+  const auto is_at_rest = [&] {
+    has_news();
+    const auto seen = look(*fitting);
+    if (seen) depths = *seen;
+    return seen && !has_news() && std::ranges::any_of(*fitting, is_alike);
+  };
+  if (!wait_until(pace_.patience, is_at_rest)) throw Difference(describe(*fitting, depths));
+
+  likeness_ = *std::ranges::find_if(*fitting, is_alike);
+  if (fitting->size() > kCrowd) {
+    std::erase_if(*fitting, [&](const Candidate& other) { return !has_depths(other, depths); });
+  }
+  fit_.adopt(std::move(*fitting));
+  settled_ = moves_.size();
+}
+
+// Unset while the broker has yet to notice that a consumer has gone.
+std::optional<Lockstep::Depths> Lockstep::look(const Candidates& candidates) {
+  Depths depths;
+  if (stage_.cluster().nodes_up().empty()) return depths;
+  for (Index index = 0; index < stage_.design().queues.size(); ++index) {
+    const Queue& queue = stage_.design().queues[index];
+    const auto is_down = [&](const Candidate& candidate) {
+      return !candidate.world->contents(index, 0).available;
+    };
+    // A queue that is down may never reply (C8).
+    if (queue.type == QueueType::Stream || std::ranges::any_of(candidates, is_down)) continue;
+    if (queue.name == expiring_) {
+      if (stage_.site().exists(queue)) return std::nullopt;
+    }
+    const auto depth = stage_.site().depth(queue);
+    if (!depth || depth->consumers > stage_.subscribers_of(queue.name)) return std::nullopt;
+    depths[index] = *depth;
+  }
+  return depths;
+}
+
+std::vector<Heard> Lockstep::ready_in(const Candidate& candidate, Index queue) const {
+  std::vector<Heard> ready;
+  for (const QueuedMessage& queued : fit_.contents(candidate, queue).head) {
+    if (queued.status != QueuedMessage::Status::Ready) continue;
+    ready.push_back({EventKind::Delivered, queued.message, queued.redelivered});
+  }
+  return ready;
+}
+
+bool Lockstep::has_depths(const Candidate& candidate, const Depths& depths) const {
+  return std::ranges::all_of(depths, [&](const auto& pair) {
+    const auto& [queue, depth] = pair;
+    // The model does not follow a queue that nothing can reach.
+    const bool followed = fit_.plan().queues[queue].reached;
+    return (!followed || candidate.world->contents(queue, 0).exists == depth.exists) &&
+           ready_in(candidate, queue).size() == depth.ready;
+  });
+}
+
+// What the broker has yet to do if it is in this state. Empty if nothing.
+std::string Lockstep::what_is_due(const Candidate& candidate) const {
+  if (candidate.timers < timers_due_) return "a timer to run out";
+  for (const Action action : fit_.spontaneous_actions_of(candidate)) {
+    if (is_timer(action.kind) && !pace_.awaits_every_timer) continue;
+    return fmt::format("{} ({})", name_of(action.kind), words_for(fit_.actor_of(action)));
+  }
+  const std::vector<Action> actions = fit_.actions_of(candidate);
+  const bool all_up = stage_.cluster().nodes_up().size() == fit_.plan().nodes;
+  for (Index publisher = 0; publisher < fit_.plan().publishers.size(); ++publisher) {
+    const Action answer{ActionKind::Answer, publisher};
+    const Actor actor = fit_.actor_of(answer);
+    const std::vector<Heard> inbox = stage_.inbox(actor);
+    if (std::ranges::find(actions, answer) == actions.end()) {
+      if (inbox.empty() || !all_up) continue;  // It may have come before the majority went (C3).
+      return fmt::format("no answer to {}, which has {}", words_for(actor), words_for(inbox));
+    }
+    if (!moves_of(candidate, answer).empty()) continue;
+    return fmt::format("{} for {}, which has {}",
+                       words_for(fit_.moves_of(candidate, answer).front().answers()),
+                       words_for(actor), words_for(inbox));
+  }
+  return "";
+}
+
+std::string Lockstep::describe(const Candidates& fitting, const Depths& depths) const {
+  if (fitting.empty()) return "no run of the model has these deliveries and closes, and no more";
+  for (const Candidate& candidate : fitting) {
+    if (has_depths(candidate, depths)) return "the model expects " + what_is_due(candidate);
+  }
+  Strings queues;
+  for (const auto& [queue, depth] : depths) {
+    std::set<std::string> allowed;
+    for (const Candidate& candidate : fitting) {
+      allowed.insert(depth_words(candidate.world->contents(queue, 0).exists,
+                                 ready_in(candidate, queue).size()));
+    }
+    queues.push_back(fmt::format(
+        "queue {} is {} on the broker, and {} in the model", stage_.design().queues[queue].name,
+        depth_words(depth.exists, depth.ready), fmt::join(allowed, " or ")));
+  }
+  return fmt::to_string(fmt::join(queues, "; "));
+}
+
+bool Lockstep::record_news() {
+  const std::vector<Log>& logs = stage_.logs();
+  const std::size_t before = record_.size();
+  const bool more_logs = recorded_.size() < logs.size();
+  recorded_.resize(logs.size());
+  for (std::size_t at = 0; at < logs.size(); ++at) {
+    const Log& log = logs[at];
+    for (; recorded_[at] < log.heard.size(); ++recorded_[at]) {
+      record_.push_back(fmt::format("    {}{}: {}", words_for(log.client),
+                                    log.line == Log::Line::Dead ? " (dead)" : "",
+                                    words_for(log.heard[recorded_[at]])));
+    }
+  }
+  return more_logs || record_.size() > before;
+}
+
+std::vector<Move> Lockstep::moves_of(const Candidate& candidate, Action action) const {
+  std::vector<Move> moves = fit_.moves_of(candidate, action);
+  std::erase_if(moves, [&](const Move& move) {
+    const std::vector<Heard> answers = move.answers();
+    const std::vector<Heard> inbox = stage_.inbox(move.actor);
+    return std::ranges::mismatch(answers, inbox).in1 != answers.end();
+  });
+  return moves;
+}
+
+std::optional<Move> Lockstep::find(const Move& wanted) const {
+  for (const Candidate& candidate : fit_.candidates()) {
+    for (const Action action : fit_.actions_of(candidate)) {
+      if (action.kind != wanted.action || fit_.actor_of(action) != wanted.actor) continue;
+      for (const Move& move : moves_of(candidate, action)) {
+        if (move.is_like(wanted)) return move;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+std::map<std::string, std::vector<MessageNumber>> Lockstep::final_contents() {
+  settle();
+  std::map<std::string, std::vector<MessageNumber>> contents;
+  Candidates fitting = fit_.candidates();
+  for (Index index = 0; index < stage_.design().queues.size(); ++index) {
+    const Queue& queue = stage_.design().queues[index];
+    // Reading one queue can make room for another's dead letters, so stop at the depth at rest.
+    const std::vector<Heard> expected = ready_in(likeness_, index);
+    if (!fit_.contents(likeness_, index).exists || !fit_.plan().queues[index].reached) continue;
+    const std::vector<Heard> ready = stage_.site().read(queue, expected.size()).value_or(expected);
+    record_.push_back(fmt::format("    left in {}: {}", queue.name, words_for(ready)));
+    const std::vector<Heard> example = ready_in(fitting.front(), index);
+    std::erase_if(fitting, [&](const Candidate& other) { return ready_in(other, index) != ready; });
+    if (fitting.empty()) {
+      throw Difference(fmt::format("queue {} ends with {}; in the model with, for one, {}",
+                                   queue.name, words_for(ready), words_for(example)));
+    }
+    std::vector<MessageNumber>& messages = contents[queue.name] = stage_.unsettled_in(queue.name);
+    for (const Heard& heard : ready) messages.push_back(heard.message);
+  }
+  return contents;
+}
+
+}  // namespace ackcheck::broker

@@ -1,0 +1,73 @@
+// Takes each move on the real broker and in the model, and insists that the model can explain what
+// the broker does.
+#pragma once
+
+#include "fit.hpp"
+
+namespace ackcheck::broker {
+
+// The broker did what no run of the model does. what() says what.
+class Difference : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+class Lockstep {
+ public:
+  struct Pace {
+    Timers timers;
+    bool awaits_every_timer = false;  // Otherwise only those that await_timers() asks for.
+    Duration patience = std::chrono::seconds(30);
+  };
+
+  Lockstep(Cluster& cluster, Stage::Setup setup, Plan plan, Pace pace);
+
+  // Each returns once the broker has come to rest in a state that the model explains, or throws
+  // Difference. Several moves are a burst, as for Stage::perform.
+  void take(const std::vector<Move>& moves);
+  // Until this many timers have run out in all. `timer` is the last of them.
+  void await_timers(unsigned count, const NamedStep& timer);
+
+  // Does not wait for the broker, so the next move may overtake this one.
+  void begin(const Move& move);
+
+  // The moves that this action stands for, less answers that have not come.
+  [[nodiscard]] std::vector<Move> moves_of(const Candidate& candidate, Action action) const;
+  // The move with its delivery tag, if the real run allows it now.
+  [[nodiscard]] std::optional<Move> find(const Move& wanted) const;
+
+  // Reads the queues, and returns the ready and unacked messages of each. It comes last.
+  std::map<std::string, std::vector<MessageNumber>> final_contents();
+
+  Stage& stage() { return stage_; }
+  [[nodiscard]] const Fit& fit() const { return fit_; }
+  // A state of the model that is at rest and looks like the broker.
+  [[nodiscard]] const Candidate& likeness() const { return likeness_; }
+  [[nodiscard]] const std::vector<Move>& moves() const { return moves_; }
+  // What has been done and heard, a line each.
+  [[nodiscard]] const Strings& record() const { return record_; }
+
+ private:
+  using Depths = std::map<Index, Depth>;  // Of the queues that can be asked.
+
+  void settle();
+  std::optional<Depths> look(const Candidates& candidates);
+  [[nodiscard]] bool has_depths(const Candidate& candidate, const Depths& depths) const;
+  [[nodiscard]] std::string what_is_due(const Candidate& candidate) const;
+  [[nodiscard]] std::string describe(const Candidates& fitting, const Depths& depths) const;
+  [[nodiscard]] std::vector<Heard> ready_in(const Candidate& candidate, Index queue) const;
+  bool record_news();
+
+  Stage stage_;
+  Fit fit_;
+  Pace pace_;
+  Candidate likeness_;
+  std::vector<Move> moves_;
+  std::size_t settled_ = 0;  // How many of the moves the candidates have taken.
+  unsigned timers_due_ = 0;
+  std::optional<std::string> expiring_;  // A queue that we must not keep in use.
+  Strings record_;
+  std::vector<std::size_t> recorded_;  // Of each log.
+};
+
+}  // namespace ackcheck::broker

@@ -1,0 +1,188 @@
+#include <ackcheck/broker/reproduce.hpp>
+#include <algorithm>
+#include <utility>
+
+#include "outcome.hpp"
+#include "staging.hpp"
+
+namespace ackcheck::broker {
+namespace {
+
+// Past the default delivery limit of 20 (D9), which would end a loop that the model calls endless.
+constexpr unsigned kLoopRounds = 25;
+constexpr unsigned kTimedLoopRounds = 3;
+constexpr Duration kTick = std::chrono::seconds(1);
+
+bool has_action(const Run& run, ActionKind action) {
+  return std::ranges::any_of(run.steps,
+                             [&](const RunStep& step) { return step.step.action == action; });
+}
+
+Run unrolled(Run run) {
+  if (!run.loop_start) return run;
+  const std::vector loop(run.steps.begin() + static_cast<std::ptrdiff_t>(*run.loop_start),
+                         run.steps.end());
+  const bool is_timed =
+      std::ranges::any_of(loop, [](const RunStep& step) { return is_timer(step.step.action); });
+  for (unsigned round = 1; round < (is_timed ? kTimedLoopRounds : kLoopRounds); ++round) {
+    run.steps.insert(run.steps.end(), loop.begin(), loop.end());
+  }
+  return run;
+}
+
+std::vector<Move> moves_of(const Run& run) {
+  std::vector<Move> moves;
+  for (const RunStep& step : run.steps) moves.emplace_back(step.step, step.events);
+  return moves;
+}
+
+// One try at taking the steps of a run.
+class Attempt {
+ public:
+  Attempt(const Trace& trace, const Run& run, Reproduction& result)
+      : trace_(&trace), run_(&run), moves_(moves_of(run)), result_(&result) {}
+
+  // Returns whether the cluster is fit for another.
+  bool play(Cluster& cluster) {
+    Staging staging = scale(*trace_->design, *run_, kTick * result_->attempts);
+    result_->liberties = staging.liberties;
+    staging.setup.placement = [&](const Actor& actor, bool publishing) {
+      return place(*trace_->design, *run_, step_, actor, publishing, cluster.nodes_up());
+    };
+    Lockstep lockstep(cluster, staging.setup, observed_plan(*trace_->design), {staging.timers});
+    try {
+      judge(lockstep);
+    } catch (const Difference& difference) {
+      stop(Agreement::Differs, difference.what());
+    } catch (const StagingError& error) {
+      stop(Agreement::NotStaged, error.what());
+    }
+    result_->record = lockstep.record();
+    // Policies, and what a lost node has forgotten, are not worth undoing.
+    if (result_->on_broker.empty() || cluster.shape() != Cluster::Shape{}) return false;
+    lockstep.stage().clear();
+    return true;
+  }
+
+ private:
+  void judge(Lockstep& lockstep) {
+    while (step_ < moves_.size() && take_step(lockstep)) ++step_;
+    if (step_ < moves_.size()) {
+      stop(Agreement::Allowed,
+           "the broker had taken another course, without " + words_for(moves_[step_]));
+    }
+    const bool complete = std::exchange(step_, moves_.size()) == moves_.size();
+    restart_nodes(lockstep);
+    const Contents contents = lockstep.final_contents();
+    result_->on_broker = outcome_of(lockstep.moves(), contents, run_->culprit,
+                                    row_of(trace_->violation.cause).guarantee);
+    const bool same = complete && result_->on_broker == result_->in_model;
+    result_->agreement = same ? Agreement::Same : Agreement::Allowed;
+  }
+
+  // False if the real run does not allow it.
+  bool take_step(Lockstep& lockstep) {
+    const RunStep& step = run_->steps[step_];
+    if (is_timer(step.step.action)) lockstep.await_timers(++timers_, step.step);
+    if (is_spontaneous(step.step.action)) return true;
+    const auto move = lockstep.find(moves_[step_]);
+    if (!move) return false;
+    if (result_->attempts > 1 && is_overtaken_by_kill()) {
+      const Move& kill = moves_[++step_];
+      lockstep.stage().cluster().freeze(kill.actor.number);
+      result_->liberties.emplace_back("the node is frozen one frame before it is killed");
+      lockstep.begin(*move);
+      lockstep.take({kill});
+      return true;
+    }
+    lockstep.take({*move});
+    for (const Event& event : step.events) {
+      if (event.kind != EventKind::Refused) continue;
+      Site& site = lockstep.stage().site();
+      if (event.detail == Detail::Full) site.remove_other_traffic(site.queue(event.other.name));
+    }
+    return true;
+  }
+
+  // A broker that is given the time writes what it has, so some losses need it to be given none.
+  [[nodiscard]] bool is_overtaken_by_kill() const {
+    const ActionKind action = moves_[step_].action;
+    return (action == ActionKind::Route || action == ActionKind::Settle) &&
+           step_ + 1 < moves_.size() && downs_a_node(moves_[step_ + 1].action) &&
+           !moves_[step_ + 1].deeds.front().graceful;
+  }
+
+  // The last to go down must be the first to come back, or it would be waited for.
+  static void restart_nodes(Lockstep& lockstep) {
+    const std::vector<Move> moves = lockstep.moves();
+    for (auto move = moves.rbegin(); move != moves.rend(); ++move) {
+      if (!downs_a_node(move->action)) continue;
+      const auto restart = lockstep.find({{ActionKind::Restart, move->actor}, {}});
+      if (restart) lockstep.take({*restart});
+    }
+  }
+
+  void stop(Agreement agreement, const std::string& why) {
+    result_->agreement = agreement;
+    result_->why = why;
+    if (step_ == moves_.size()) return;
+    const std::size_t length = trace_->steps.size();
+    const std::size_t start = trace_->loop_start.value_or(0);
+    result_->step = 1 + (step_ < length ? step_ : start + ((step_ - start) % (length - start)));
+  }
+
+  const Trace* trace_;
+  const Run* run_;
+  std::vector<Move> moves_;
+  Reproduction* result_;
+  std::size_t step_ = 0;
+  unsigned timers_ = 0;
+};
+
+// Finds what can be told without starting a broker.
+bool has_impossible_step(const Run& run, const ReproduceOptions& options, Reproduction& result) {
+  for (std::size_t step = 0; step < run.steps.size() && result.why.empty(); ++step) {
+    const ActionKind action = run.steps[step].step.action;
+    if (action == ActionKind::BrokerNack) {
+      result.why = "a real queue cannot be made to have an internal error";
+    } else if (action == ActionKind::PowerLoss && !options.power_loss) {
+      result.why = "a power cut needs --power-loss, and root to mount a disk image";
+    }
+    if (!result.why.empty()) result.step = step + 1;
+  }
+  return !result.why.empty();
+}
+
+}  // namespace
+
+Reproducer::Reproducer(Installation installation, ReproduceOptions options)
+    : installation_(std::move(installation)), options_(options) {}
+
+Reproducer::~Reproducer() = default;
+
+Reproduction Reproducer::reproduce(const Trace& trace, const Run& run) {
+  const Run whole = unrolled(run);
+  const Cluster::Shape shape{trace.design->broker.nodes, has_action(run, ActionKind::PowerLoss)};
+  const std::string in_model = outcome_of(moves_of(whole), contents_after(whole), run.culprit,
+                                          row_of(trace.violation.cause).guarantee);
+  Reproduction result{.in_model = in_model};
+  if (has_impossible_step(run, options_, result)) return result;
+  for (unsigned attempt = 1; attempt <= options_.attempts; ++attempt) {
+    result = {.attempts = attempt, .in_model = in_model};
+    try {
+      if (cluster_ && cluster_->shape() != shape) cluster_.reset();
+      if (!cluster_) cluster_ = std::make_unique<Cluster>(installation_, shape);
+      result.version = cluster_->version();
+      result.version_differs = cluster_->model_version() != trace.design->broker.version;
+      if (!Attempt(trace, whole, result).play(*cluster_)) cluster_.reset();
+    } catch (const StagingError& error) {
+      result.agreement = Agreement::NotStaged;
+      result.why = error.what();
+      cluster_.reset();
+    }
+    if (result.agreement != Agreement::Allowed) break;
+  }
+  return result;
+}
+
+}  // namespace ackcheck::broker

@@ -1,0 +1,42 @@
+// One random design, driven by random moves.
+#pragma once
+
+#include <ackcheck/broker/conformance.hpp>
+
+#include "dice.hpp"
+#include "lockstep.hpp"
+
+namespace ackcheck::broker {
+
+// The node that schedules crash. With more nodes than one, clients use the others.
+inline constexpr unsigned kVictim = 1;
+
+class Schedule {
+ public:
+  Schedule(Cluster& cluster, std::uint64_t seed, const CampaignOptions& options);
+
+  // Takes between `least` and `most` moves, or fewer if none is left.
+  void advance(unsigned least, unsigned most);
+  void crash(bool graceful);
+  void restart();
+  // Reads the answers that are left, and then the queues.
+  void finish();
+
+  void add_counts_to(Campaign& campaign);
+  [[nodiscard]] Mismatch mismatch(std::string what);
+  void clear() { lockstep_.stage().clear(); }
+
+ private:
+  bool take_one(const std::function<unsigned(ActionKind)>& weight_of);
+  void take_node_move(ActionKind kind, bool graceful);
+  void take_answers();
+  std::size_t burst_for(const Move& move);
+
+  std::uint64_t seed_;
+  Dice dice_;
+  std::map<ActionKind, unsigned> weights_;
+  Lockstep lockstep_;
+  std::size_t left_in_queues_ = 0;
+};
+
+}  // namespace ackcheck::broker

@@ -1,0 +1,148 @@
+#include "site.hpp"
+
+#include <ackcheck/model/effective.hpp>
+#include <algorithm>
+
+namespace ackcheck::broker {
+namespace {
+
+constexpr Duration kPatience = std::chrono::minutes(1);
+
+Heard next_heard(Connection& connection) {
+  const auto has_come = [&] {
+    connection.catch_up();
+    return !connection.heard().empty();
+  };
+  if (!wait_until(kPatience, has_come)) throw StagingError("the broker does not answer");
+  const Heard heard = connection.heard().front();
+  connection.heard().pop_front();
+  return heard;
+}
+
+// Returns whether the queue took it.
+bool send_other_traffic(Connection& connection, const Queue& queue) {
+  connection.publish({.message = kOtherTraffic, .key = queue.name, .persistent = true});
+  return next_heard(connection).kind == EventKind::Confirmed;
+}
+
+}  // namespace
+
+Site::Site(Cluster& cluster, const Design& design, Placement placement)
+    : cluster_(&cluster), design_(&design), placement_(std::move(placement)) {
+  for (const Exchange& exchange : design.exchanges)
+    declare_exchange(probe(), design, exchange.name);
+  for (const Exchange& exchange : design.exchanges) bind_exchange(probe(), design, exchange);
+  for (const Queue& declared : design.queues) {
+    if (declared.type == QueueType::Stream && cluster.shape().nodes > 1) {
+      throw StagingError("the replicas of a stream would listen on more than loopback");
+    }
+    if (!declared.declared_by_consumer && !declared.exclusive) declare(declared);
+  }
+}
+
+const Queue& Site::queue(const std::string& name) const {
+  return *std::ranges::find(design_->queues, name, &Queue::name);
+}
+
+Connection& Site::probe() { return probe_at(cluster_->nodes_up().back()); }
+
+Connection& Site::probe_at(unsigned node) {
+  auto& connection = probes_[node];
+  if (!connection) {
+    connection = std::make_unique<Connection>(cluster_->endpoint(node), Connection::Path::Direct);
+  }
+  return *connection;
+}
+
+Connection& Site::reader_of(const Queue& queue) {
+  const auto owner = owners_[queue.name].lock();
+  return owner ? *owner : probe();
+}
+
+void Site::declare(const Queue& queue) {
+  const unsigned home = placement_({ActorKind::Queue, queue.name}, false).front();
+  if (const unsigned replicas = replicas_of(queue, design_->broker); replicas > 1) {
+    NodeList nodes = cluster_->nodes_up();
+    std::ranges::stable_partition(nodes, [&](unsigned node) { return node == home; });
+    nodes.resize(std::min<std::size_t>(replicas, nodes.size()));
+    mirror_queue(*cluster_, queue, nodes);
+  }
+  declare_queue(probe_at(home), *design_, queue);
+}
+
+void Site::ensure(const Queue& queue, const std::shared_ptr<Connection>& client) {
+  if (exists(queue)) return;
+  if (!queue.exclusive) return declare(queue);
+  declare_queue(*client, *design_, queue);
+  owners_[queue.name] = client;
+}
+
+std::optional<Depth> Site::depth(const Queue& queue) {
+  auto found = depth_of(reader_of(queue), queue.name);
+  if (found) found->ready -= std::min(found->ready, other_traffic_[queue.name]);
+  return found;
+}
+
+std::unique_ptr<Connection> Site::open_confirming() {
+  auto connection = std::make_unique<Connection>(cluster_->endpoint(cluster_->nodes_up().back()),
+                                                 Connection::Path::Direct);
+  connection->open_channel();
+  connection->select(Confirm::Single);
+  return connection;
+}
+
+void Site::fill(const Queue& queue) {
+  const auto look = [&] { return depth_of(reader_of(queue), queue.name).value_or(Depth{}); };
+  const auto limit =
+      static_cast<std::size_t>(std::min(queue.max_length.value_or(kUnlimited),
+                                        queue.max_length_bytes.value_or(kUnlimited) / kBodyBytes));
+  const bool drops = overflow_of(queue) == Overflow::DropHead;
+  // A full classic queue may dead-letter what it refuses (L5), so it must refuse none of ours.
+  // A quorum queue is full only once it does refuse (L4).
+  const bool until_refused = !drops && queue.type == QueueType::Quorum;
+  const std::size_t room = limit - std::min(limit, look().ready);
+  const auto connection = open_confirming();
+  std::size_t sent = 0;
+  while ((until_refused || sent < room + (drops ? 1 : 0)) &&
+         send_other_traffic(*connection, queue)) {
+    if (++sent > 2 * limit + kBodyBytes) break;
+  }
+  if (look().ready < limit) throw StagingError("a consumer takes what should fill the queue");
+  other_traffic_[queue.name] += sent;
+  if (drops) remove_other_traffic(queue);
+}
+
+void Site::remove_other_traffic(const Queue& queue) {
+  if (other_traffic_[queue.name] == 0 || depth(queue).value_or(Depth{}).ready > 0) return;
+  reader_of(queue).call(AMQP_QUEUE_PURGE_METHOD, amqp_queue_purge_t{.queue = bytes_of(queue.name)});
+  other_traffic_[queue.name] = 0;
+}
+
+std::optional<std::vector<Heard>> Site::read(const Queue& queue, std::size_t count) {
+  if (queue.type == QueueType::Stream) return read_stream(queue);
+  if (count > 0 && queue.type == QueueType::Quorum && queue.single_active_consumer) return {};
+  std::vector<Heard> messages;
+  while (messages.size() < count) {
+    const auto head = reader_of(queue).get(queue.name);
+    if (!head) break;
+    if (head->message != kOtherTraffic) messages.push_back(*head);
+  }
+  return messages;
+}
+
+// A stream does not say how long it is, so we read up to a mark of our own.
+std::vector<Heard> Site::read_stream(const Queue& queue) {
+  const auto connection = open_confirming();
+  if (!wait_until(kPatience, [&] { return send_other_traffic(*connection, queue); })) {
+    throw StagingError("stream " + queue.name + " takes no message");
+  }
+  connection->subscribe({.queue = queue.name, .ack = AckMode::Manual, .prefetch = 10000},
+                        {{"x-stream-offset", std::string("first")}});
+  std::vector<Heard> messages;
+  for (Heard heard; (heard = next_heard(*connection)).message != kOtherTraffic;) {
+    messages.push_back(heard);
+  }
+  return messages;
+}
+
+}  // namespace ackcheck::broker

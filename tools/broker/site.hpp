@@ -1,0 +1,54 @@
+// The queues and exchanges of one design on a real broker.
+#pragma once
+
+#include "declare.hpp"
+
+namespace ackcheck::broker {
+
+using NodeList = std::vector<unsigned>;
+
+// The nodes on which a queue or a client's connection may be opened now. Never empty.
+using Placement = std::function<NodeList(const Actor& actor, bool publishing)>;
+
+// A message number that no producer uses.
+inline constexpr MessageNumber kOtherTraffic = 0;
+
+class Site {
+ public:
+  // Declares what exists from the start, but for exclusive queues. The design must outlive it.
+  Site(Cluster& cluster, const Design& design, Placement placement);
+
+  [[nodiscard]] const Queue& queue(const std::string& name) const;
+  // A connection of the driver's own, to a node that is up.
+  Connection& probe();
+  void forget_probes() { probes_.clear(); }
+
+  // Declares the queue unless it exists. An exclusive one then belongs to this client.
+  void ensure(const Queue& queue, const std::shared_ptr<Connection>& client);
+  // Of the design's own messages. Unset while that cannot be told.
+  std::optional<Depth> depth(const Queue& queue);
+  bool exists(const Queue& queue) { return queue_exists(reader_of(queue), queue.name); }
+
+  // Other traffic arrives until the length limit bites, and is taken away again if it can be.
+  void fill(const Queue& queue);
+  void remove_other_traffic(const Queue& queue);
+
+  // Takes the first `count` ready messages. Unset if the queue does not let us.
+  std::optional<std::vector<Heard>> read(const Queue& queue, std::size_t count);
+
+ private:
+  Connection& probe_at(unsigned node);
+  Connection& reader_of(const Queue& queue);
+  void declare(const Queue& queue);
+  std::unique_ptr<Connection> open_confirming();
+  std::vector<Heard> read_stream(const Queue& queue);
+
+  Cluster* cluster_;
+  const Design* design_;
+  Placement placement_;
+  std::map<unsigned, std::unique_ptr<Connection>> probes_;
+  std::map<std::string, std::weak_ptr<Connection>> owners_;
+  std::map<std::string, std::size_t> other_traffic_;
+};
+
+}  // namespace ackcheck::broker

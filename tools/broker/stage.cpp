@@ -1,0 +1,271 @@
+#include "stage.hpp"
+
+#include <ackcheck/model/effective.hpp>
+#include <algorithm>
+#include <utility>
+
+namespace ackcheck::broker {
+namespace {
+
+using Line = Log::Line;
+
+std::vector<Publish> publishes_of(const Consumer& consumer) {
+  std::vector<Publish> publishes;
+  for (const HandlerSteps& steps : step_lists_of(consumer)) {
+    for (const HandlerStep& step : steps) {
+      if (step.kind == StepKind::Publish) publishes.push_back(step.publish);
+    }
+  }
+  return publishes;
+}
+
+}  // namespace
+
+Stage::Stage(Cluster& cluster, Setup setup)
+    : cluster_(&cluster),
+      setup_(std::move(setup)),
+      site_(cluster, setup_.design, setup_.placement) {
+  for (const Queue& queue : design().queues) {
+    if (!queue.exclusive || queue.declared_by_consumer) continue;
+    const auto owner = std::ranges::find(design().consumers, queue.name, &Consumer::queue);
+    const Actor actor = owner == design().consumers.end()
+                            ? Actor{ActorKind::Queue, queue.name}
+                            : Actor{ActorKind::Consumer, owner->name, 1};
+    site_.ensure(queue, connect(actor, Line::Consuming).connection);
+  }
+  cluster.sync_disks();  // Only messages are to be at stake.
+}
+
+void Stage::perform(std::span<const Move> moves) {
+  const Move& move = moves.front();
+  act(move, moves.size());
+  for (const Event& deed : move.deeds) bring_about(deed);
+}
+
+void Stage::act(const Move& move, std::size_t count) {
+  const Actor& actor = move.actor;
+  switch (move.action) {
+    using enum ActionKind;
+    case Route: {
+      const auto producer = std::ranges::find(design().producers, actor.name, &Producer::name);
+      const bool commits =
+          actor.kind == ActorKind::Producer && producer->confirm == Confirm::Transaction;
+      connection_of(actor, Line::Publishing)
+          .release(commits ? held(actor, Line::Publishing) : count);
+      break;
+    }
+    case Settle:
+      connection_of(actor, Line::Consuming).release(count);
+      break;
+    case Answer: {
+      auto& heard = connection_of(actor, Line::Publishing).heard();
+      heard.erase(heard.begin(), heard.begin() + std::ssize(move.answers()));
+      break;
+    }
+    case ConfirmTimeout:
+      connection_of(actor, Line::Publishing).stop_waiting(move.deeds.front().message);
+      break;
+    case NoticeDead:
+      notice_dead(move);
+      break;
+    case BacklogFill:
+      site_.fill(site_.queue(actor.name));
+      break;
+    case BrokerCrash:
+      move.deeds.front().graceful ? cluster_->stop(actor.number) : cluster_->kill(actor.number);
+      break;
+    case PowerLoss:
+      cluster_->cut_power(actor.number);
+      break;
+    case NodeLoss:
+      cluster_->lose(actor.number);
+      break;
+    case Restart:
+      cluster_->restart(actor.number);
+      break;
+    default:
+      break;
+  }
+  if (downs_a_node(move.action)) site_.forget_probes();
+}
+
+void Stage::bring_about(const Event& deed) {
+  if (deed.kind == EventKind::Published) publish(deed);
+  if (deed.kind == EventKind::CommitSent) connection_of(deed.actor, Line::Publishing).commit();
+  if (deed.kind == EventKind::Subscribed) subscribe(deed.actor);
+  if (deed.kind == EventKind::ChannelClosed) hang_up(deed);
+  if (deed.kind == EventKind::SettlementSent) {
+    connection_of(deed.actor, Line::Consuming)
+        .settle(deed.count, deed.step, consumer(deed.actor).requeue_method);
+  }
+}
+
+void Stage::publish(const Event& deed) {
+  Confirm mode = Confirm::None;
+  bool awaited = true;
+  if (deed.actor.kind == ActorKind::Producer) {
+    mode = std::ranges::find(design().producers, deed.actor.name, &Producer::name)->confirm;
+  } else {
+    // The publish steps of an instance share a channel, and only some may wait for an answer.
+    awaited = false;
+    for (const Publish& step : publishes_of(consumer(deed.actor))) {
+      if (step.confirm == Confirm::None) continue;
+      mode = step.confirm;
+      awaited |= step.exchange == deed.other.name && step.key.value_or(deed.key) == deed.key &&
+                 step.persistent == deed.persistent && step.mandatory == deed.mandatory;
+    }
+  }
+  Connection& connection = *connect(deed.actor, Line::Publishing).connection;
+  if (!connection.is_open()) {
+    connection.open_channel();
+    connection.select(mode);
+  }
+  declare_exchange(connection, design(), deed.other.name);
+  connection.publish(deed, awaited);
+}
+
+void Stage::subscribe(const Actor& instance) {
+  const Consumer& settings = consumer(instance);
+  Client& client = connect(instance, Line::Consuming);
+  client.queue = settings.queue;
+  site_.ensure(site_.queue(settings.queue), client.connection);
+  // The model takes a new leader of a mirrored queue for the end of its subscriptions.
+  HeaderTable arguments = {{"x-cancel-on-ha-failover", true}};
+  if (const auto found = setup_.consumer_timeouts.find(instance.name);
+      found != setup_.consumer_timeouts.end()) {
+    arguments["x-consumer-timeout"] = std::int64_t{found->second.count()};
+  }
+  client.connection->open_channel();
+  client.connection->subscribe(settings, arguments);
+}
+
+void Stage::hang_up(const Event& deed) {
+  const std::size_t index =
+      index_of(deed.actor, deed.publishing ? Line::Publishing : Line::Consuming);
+  logs_[index].heard.push_back({.kind = EventKind::ChannelClosed, .why = deed.detail});
+  if (!deed.publishing && deed.detail == Detail::ClosedByClient) {
+    return connection_of(deed.actor, Line::Consuming).close_channel();
+  }
+  Client client = std::exchange(clients_[index], {});
+  if (!deed.publishing && deed.detail == Detail::NetworkDrop) {
+    // The broker's side stays open, and we go on reading what it sends there.
+    logs_.push_back({deed.actor, Line::Dead});
+    clients_.push_back(std::move(client));
+  }
+}
+
+void Stage::notice_dead(const Move& move) {
+  unsigned earlier = 0;
+  for (std::size_t index = 0; index < logs_.size(); ++index) {
+    if (logs_[index].line != Line::Dead || clients_[index].queue != move.actor.name) continue;
+    if (earlier++ == move.which) clients_[index] = {};
+  }
+}
+
+void Stage::listen() {
+  for (std::size_t index = 0; index < logs_.size(); ++index) {
+    if (clients_[index].connection) listen_to(index);
+  }
+}
+
+void Stage::listen_to(std::size_t index) {
+  Client& client = clients_[index];
+  Log& log = logs_[index];
+  client.connection->catch_up();
+  std::deque<Heard>& heard = client.connection->heard();
+  const bool closed = !heard.empty() && heard.back().kind == EventKind::ChannelClosed;
+  if (log.line == Line::Publishing) {
+    // A failed commit is an answer. Any other close overtakes the answers that were not yet read.
+    if (closed && heard.back().why != Detail::CommitFailed) {
+      log.heard.push_back(heard.back());
+      client = {};
+    }
+  } else {
+    if (closed && log.line == Line::Dead) heard.pop_back();
+    log.heard.insert(log.heard.end(), heard.begin(), heard.end());
+    heard.clear();
+    if (closed && log.line == Line::Dead) client = {};
+  }
+  const NodeList up = cluster_->nodes_up();
+  if (client.connection && std::ranges::count(up, client.node) == 0) {
+    // Its end of file may still be in the relay. A failed commit that was not yet read is lost.
+    if (client.connection->is_open()) return;
+    if (log.line == Line::Publishing) {
+      log.heard.push_back({.kind = EventKind::ChannelClosed, .why = Detail::NodeDown});
+    }
+    client = {};
+  }
+}
+
+std::size_t Stage::index_of(const Actor& client, Line line) {
+  const auto found = std::ranges::find_if(
+      logs_, [&](const Log& log) { return log.client == client && log.line == line; });
+  if (found != logs_.end()) return static_cast<std::size_t>(found - logs_.begin());
+  logs_.push_back({client, line});
+  clients_.emplace_back();
+  return logs_.size() - 1;
+}
+
+Connection* Stage::find(const Actor& client, Line line) const {
+  for (std::size_t index = 0; index < logs_.size(); ++index) {
+    const Log& log = logs_[index];
+    if (log.client == client && log.line == line) return clients_[index].connection.get();
+  }
+  return nullptr;
+}
+
+Connection& Stage::connection_of(const Actor& client, Line line) const {
+  Connection* connection = find(client, line);
+  if (connection == nullptr) throw StagingError(words_for(client) + " has no connection");
+  return *connection;
+}
+
+Stage::Client& Stage::connect(const Actor& client, Line line) {
+  Client& found = clients_[index_of(client, line)];
+  const NodeList nodes = setup_.placement(client, line == Line::Publishing);
+  if (!found.connection || std::ranges::count(nodes, found.node) == 0) {
+    found = {std::make_shared<Connection>(cluster_->endpoint(nodes.back()),
+                                          Connection::Path::ThroughRelay),
+             nodes.back()};
+  }
+  return found;
+}
+
+const Consumer& Stage::consumer(const Actor& instance) const {
+  return *std::ranges::find(design().consumers, instance.name, &Consumer::name);
+}
+
+std::vector<Heard> Stage::inbox(const Actor& publisher) const {
+  Connection* connection = find(publisher, Line::Publishing);
+  if (connection == nullptr) return {};
+  return {connection->heard().begin(), connection->heard().end()};
+}
+
+std::size_t Stage::held(const Actor& client, Line line) const {
+  const Connection* connection = find(client, line);
+  return connection != nullptr ? connection->held() : 0;
+}
+
+std::size_t Stage::subscribers_of(const std::string& queue) const {
+  return static_cast<std::size_t>(std::ranges::count_if(clients_, [&](const Client& client) {
+    return client.connection && client.queue == queue && client.connection->is_open();
+  }));
+}
+
+std::vector<MessageNumber> Stage::unsettled_in(const std::string& queue) const {
+  std::vector<MessageNumber> messages;
+  for (const Client& client : clients_) {
+    if (!client.connection || client.queue != queue) continue;
+    for (const auto& [tag, message] : client.connection->unsettled()) messages.push_back(message);
+  }
+  return messages;
+}
+
+void Stage::clear() {
+  std::ranges::fill(clients_, Client{});
+  site_.forget_probes();  // Another run may have restarted the broker.
+  delete_all(site_.probe(), design());
+  site_.forget_probes();
+}
+
+}  // namespace ackcheck::broker
