@@ -146,7 +146,6 @@ Plan compile(const Design& design, const PlanOptions& options) {
   plan.max_faults = plan.faults.empty() ? 0 : design.check.max_faults;
   plan.watches_producers = design.check.guarantees.contains(options.guarantee);
   plan.graceful_stop_differs = options.observed;
-  plan.keeps_true_tags = options.observed;
   plan.every_copy_may_come_back = options.every_copy_may_come_back;
 
   add_exchanges(topology, plan);

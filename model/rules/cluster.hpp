@@ -32,7 +32,8 @@ inline void recover(System& sys, Queue& queue, const Outage& outage) {
 
 // R14: a quorum queue that restarts deals with its lost subscribers one by one, in any order. What
 // one gives back may go to another meanwhile, and so uses up one more of its deliveries.
-inline void disconnect_in_turn(System& sys, Queue& queue) {
+// A node that is stopped closes its channels in turn too, and any queue goes on delivering (R16).
+inline void disconnect_in_turn(System& sys, Queue& queue, bool still_up) {
   const Indexes& instances = queue.plan->instances;
   const Index live = instances.size();
   const auto holds_any = [&](Index at) {
@@ -51,7 +52,8 @@ inline void disconnect_in_turn(System& sys, Queue& queue) {
     } else {
       notice_dead_connection(sys, queue, first - live);
     }
-    while (queue.state->ready > 0) {
+    if (still_up) deliver_down_to(sys, queue, 0);
+    while (!still_up && queue.state->ready > 0) {
       const Index next = sys.choose_where(Question::NextHolder, queue.index, count() + 1,
                                           [&](Index at) { return at == 0 || takes_more(at - 1); });
       if (next == 0) break;
@@ -81,7 +83,7 @@ inline void trim_on_start(System& sys, Queue& queue, Index requeued) {
 inline void disconnect_consumers(System& sys, Queue& queue, const Outage& outage) {
   const bool interrupted = queue.state->interrupted;
   const Index ready_before = queue.state->ready;
-  if (interrupted && is_replicated(queue)) disconnect_in_turn(sys, queue);
+  if (interrupted && is_replicated(queue)) disconnect_in_turn(sys, queue, false);
   for (const Index index : queue.plan->instances) {
     Instance& instance = sys.instances[index];
     if (!instance.state->subscribed) continue;
@@ -108,6 +110,10 @@ inline void go_down(System& sys, Index node, Fault fault) {
   const bool may_be_graceful = fault == Fault::BrokerCrash && sys.plan.graceful_stop_differs;
   const Outage outage = {node, fault, may_be_graceful && sys.either(Question::Graceful, 0)};
   ACKCHECK_TELL(sys, FaultStruck, .actor = at_node(node), .graceful = outage.graceful);
+  for (Queue& queue : sys.queues) {
+    const bool has_several = queue.plan->instances.size() + queue.dead.size() > 1;
+    if (outage.graceful && sys.plan.nodes == 1 && has_several) disconnect_in_turn(sys, queue, true);
+  }
   ClusterState& cluster = *sys.cluster;
   cluster.down |= node_bit(node);
   if (sys.plan.nodes > 1) cluster.touched = std::max<Index>(cluster.touched, node + 1);

@@ -74,7 +74,7 @@ inline Detail refusal(System& sys, Queue& queue, bool from_client, bool early) {
   }
   if (!is_at_limit(queue)) return Detail::None;
   note_reached(sys, Threshold::MaxLength, queue.plan->place);
-  const bool in_burst = early && is_replicated(queue);
+  const bool in_burst = (early || !from_client) && is_replicated(queue);  // L4, D21
   return in_burst && sys.either(Question::AcceptsBurst, queue.index) ? Detail::None : Detail::Full;
 }
 

@@ -21,24 +21,28 @@ inline void subscribe(System& sys, Queue& queue, Instance& instance) {
 }
 
 // Puts an unacked entry back. Call enforce_limits() after the last.
-inline void give_back(System& sys, Queue& queue, Index position, bool counts) {
+inline void give_back(System& sys, Queue& queue, Index position, bool counts, bool asked_for) {
   Entry& held = queue.entries[position];
   held.holder = held.tag = held.abandoned = 0;
   held.redelivered = queue.plan->tracks_redelivered;
   const bool limited = queue.plan->delivery_limit != kUnlimited;
   if (limited && counts) count_up(held.count, queue.plan->place);  // D10
+  // K2a, K4: with no delivery limit, only what a closed channel held goes to the front of a quorum
+  // queue. The count then marks it.
+  const bool to_front = limited || !asked_for;
+  if (is_replicated(queue) && !limited) held.count = to_front ? 1 : 0;
   const Entry entry = held;
   ACKCHECK_TELL(sys, Requeued, .actor = at(queue), .message = entry.message,
                 .count = limited ? entry.count : 0U);
   if (!is_replicated(queue)) return make_ready(queue, position);  // K3
 
-  // K4: behind those returned before it, or with no delivery limit at the very back.
+  // At the front, it is behind those returned before it.
   erase_entry(queue, position);
-  const auto is_fresh = [](const Entry& other) {
-    return other.status == Status::Ready && !other.redelivered;
+  const auto is_fresh = [limited](const Entry& other) {
+    return other.status == Status::Ready && (limited ? !other.redelivered : other.count == 0);
   };
   const Index to =
-      std::min(limited ? find_entry(queue, is_fresh, position) : kNone, queue.entries.size());
+      std::min(to_front ? find_entry(queue, is_fresh, position) : kNone, queue.entries.size());
   if (to > 0) mark_written_through(queue, to - 1);
   queue.entries.insert(to, entry);
   make_ready(queue, to);
@@ -70,7 +74,7 @@ inline void give_back_all(System& sys, Queue& queue, Status status, Index holder
   };
   for (Index position = 0; count > 0; --count) {
     position = find_entry(queue, is_held, position);
-    give_back(sys, queue, position, counts);
+    give_back(sys, queue, position, counts, false);
   }
 }
 
@@ -224,7 +228,7 @@ inline void settle_one(System& sys, Queue& queue, Instance& instance, Index posi
   held.holder = small(kNone);
   retire_tag(sys, queue, instance, tag);
   if (step == StepKind::Requeue) {
-    give_back(sys, queue, position, instance.plan->requeue_counts);
+    give_back(sys, queue, position, instance.plan->requeue_counts, true);
     return enforce_limits(sys, queue);
   }
   if (step == StepKind::Reject) return dead_letter(sys, queue, position, Cause::Rejected);  // D1

@@ -1,0 +1,91 @@
+// Rules that real brokers have shown the model, each with a design whose verdict turns on it.
+#include <gtest/gtest.h>
+
+#include <ackcheck/model/formats/design_file.hpp>
+#include <ackcheck/properties/check.hpp>
+#include <ackcheck/sim/steps.hpp>
+
+#include "support/findings.hpp"
+
+namespace ackcheck {
+namespace {
+
+using Ids = std::set<std::string>;
+
+constexpr std::string_view kDesign = R"(
+queues:
+  jobs: {durable: true}
+  failed: {type: quorum}
+producers:
+  app: {keys: [jobs], confirm: single, mandatory: true, persistent: true}
+consumers:
+  worker: {queue: jobs, ack: manual, prefetch: 1}
+check: {faults: [broker-crash], max-faults: 1}
+)";
+
+Ids findings_with(Overrides overrides, const Overrides& more = {}) {
+  overrides.insert(overrides.end(), more.begin(), more.end());
+  const Report report = check(parse_design(kDesign, "design", overrides));
+  EXPECT_NE(report.verdict(), Verdict::Inconclusive);
+  return test::ids_of(report);
+}
+
+TEST(ObservedRules, AClassicQueueOverItsLimitDropsItsHeadOnStarting) {  // R15
+  const Overrides full = {"queues.jobs.max-length=1", "queues.jobs.overflow=reject-publish"};
+  EXPECT_EQ(findings_with(full), Ids{"dropped-head@queue.jobs"});
+  EXPECT_EQ(findings_with(full, {"queues.jobs.type=quorum"}), Ids{});
+  const Overrides by_backlog = {"queues.jobs.max-length=1000",
+                                "check={faults: [backlog, broker-crash], max-faults: 2}"};
+  EXPECT_EQ(findings_with(full, by_backlog), Ids{"dropped-head@queue.jobs"});
+}
+
+TEST(ObservedRules, OneCrashCanCountTwiceWithTwoConsumers) {  // R14
+  const Overrides limited = {"queues.jobs={type: quorum, delivery-limit: 1}"};
+  EXPECT_EQ(findings_with(limited), Ids{});
+  EXPECT_EQ(findings_with(limited, {"consumers.worker.instances=2"}),
+            Ids{"delivery-limit@queue.jobs"});
+}
+
+TEST(ObservedRules, AQueueThatGoesWithItsConsumerDeadLettersNothing) {  // L8
+  EXPECT_EQ(findings_with({R"(queues.jobs={durable: true, auto-delete: true, message-ttl: 0,
+                              dead-letter-exchange: "", dead-letter-routing-key: failed})",
+                           "check.faults=[consumer-crash]"}),
+            Ids{"auto-deleted@queue.jobs"});
+}
+
+TEST(ObservedRules, ARejectedMessageReachesAQuorumQueueFlagged) {  // D20
+  const Overrides second_chance = {
+      R"(queues.jobs={type: quorum, dead-letter-exchange: "", dead-letter-routing-key: failed})",
+      "consumers.worker.on-failure=[reject]",
+      R"(consumers.mender={queue: failed, ack: manual, on-failure: [requeue],
+                           on-redelivered-failure: [reject]})",
+      "check={faults: [handler-error], max-faults: 2}"};
+  EXPECT_EQ(findings_with(second_chance), Ids{"rejected@queue.failed"});
+  EXPECT_EQ(findings_with(second_chance, {"broker.version=3.13"}), Ids{});
+}
+
+TEST(ObservedRules, AClosedChannelKeepsTheOrderOfAQuorumQueueWithNoLimit) {  // K2a
+  EXPECT_EQ(findings_with({"queues.jobs={type: quorum, delivery-limit: -1}",
+                           "check={guarantees: [in-order], faults: [consumer-crash]}"}),
+            Ids{});
+}
+
+TEST(ObservedRules, AQueueDeliversBetweenTheMessagesOfACommit) {  // L21
+  // Only because the first of two can leave at once does a commit of both ever succeed.
+  const Design design =
+      parse_design(kDesign, "design",
+                   {"queues.jobs={durable: true, max-length: 1, overflow: reject-publish}",
+                    "producers.app.confirm=transaction"});
+  const Plan plan = compile(design);
+  const auto world = make_roomy_world(plan);
+  const std::array first = {ackcheck::Answer{Question::DeliversFirst, 0, 0, 1}};
+  using enum ActionKind;
+  for (const ActionKind kind : {Connect, Send, Send, Commit, Route}) {
+    ScriptedChooser chooser(first);
+    world->apply({kind, 0}, chooser);
+  }
+  EXPECT_EQ(world->contents(0, 0).size, 2);
+}
+
+}  // namespace
+}  // namespace ackcheck
