@@ -9,7 +9,7 @@ namespace {
 // A restart takes far longer than a schedule, so the schedules of one round share it. What becomes
 // of a schedule depends on its seed alone: odd seeds see a crash, which in one round of three is a
 // graceful stop.
-constexpr std::uint64_t kRound = 40;
+constexpr std::uint64_t kRound = 100;
 
 class Round {
  public:
@@ -95,7 +95,7 @@ Campaign run_campaign(const Installation& installation, const CampaignOptions& o
       }
     }
     for (const std::uint64_t one : odd) stormy.add(one);
-    if (!odd.empty()) stormy.play_with_crash(number % 3 == 2);
+    if (!odd.empty()) stormy.play_with_crash(number % 3 == 1);
     if (stormy.is_over()) break;
   }
   return campaign;

@@ -86,13 +86,15 @@ void bind_exchange(Connection& connection, const Design& design, const Exchange&
   }
 }
 
-void declare_queue(Connection& connection, const Design& design, const Queue& queue) {
+void declare_queue(Connection& connection, const Design& design, const Queue& queue,
+                   HeaderTable arguments) {
+  arguments.merge(arguments_of(queue));
   connection.call(AMQP_QUEUE_DECLARE_METHOD,
                   amqp_queue_declare_t{.queue = bytes_of(queue.name),
                                        .durable = is_durable(queue) ? 1 : 0,
                                        .exclusive = queue.exclusive ? 1 : 0,
                                        .auto_delete = queue.auto_delete ? 1 : 0,
-                                       .arguments = FieldTable(arguments_of(queue)).get()});
+                                       .arguments = FieldTable(arguments).get()});
   for (const Binding& binding : queue.bindings) {
     declare_exchange(connection, design, binding.exchange);
     connection.call(

@@ -9,7 +9,8 @@ namespace ackcheck::broker {
 void declare_exchange(Connection& connection, const Design& design, const std::string& name);
 void bind_exchange(Connection& connection, const Design& design, const Exchange& exchange);
 // With its bindings and their exchanges. It lives on the connection's node.
-void declare_queue(Connection& connection, const Design& design, const Queue& queue);
+void declare_queue(Connection& connection, const Design& design, const Queue& queue,
+                   HeaderTable arguments);
 
 // Mirroring is the one setting that only a policy can make. `nodes` hold the queue.
 void mirror_queue(const Cluster& cluster, const Queue& queue, const std::vector<unsigned>& nodes);

@@ -35,8 +35,11 @@ bool read_on(std::vector<std::size_t>& read, const std::vector<Event>& events,
                                  matches(logs[at].heard[read[at]], expected))) {
       ++at;
     }
-    if (at == logs.size()) return false;
-    ++read[at];
+    if (at < logs.size()) {
+      ++read[at];
+    } else if (event.kind != EventKind::Delivered || !events.front().graceful) {
+      return false;  // Only a node that is stopping sends what may never arrive.
+    }
   }
   return true;
 }
@@ -53,27 +56,30 @@ std::vector<Action> all_actions(RoomyWorld& world) {
 Plan observed_plan(Design design) {
   design.check.faults = Faults::all();
   design.check.accept.clear();
-  return compile(design, {.observed = true, .every_copy_may_come_back = true});
+  Plan plan = compile(design, {.observed = true, .every_copy_may_come_back = true});
+  plan.keeps_true_tags = true;
+  return plan;
 }
 
 Fit::Fit(Plan plan, Timers timers)
     : plan_(std::make_unique<const Plan>(std::move(plan))),
       timers_(std::move(timers)),
-      narrator_(*plan_),
-      candidates_{{make_roomy_world(*plan_)}} {}
+      narrator_(*plan_) {}
 
-Candidates Fit::after(std::span<const Move> moves, const std::vector<Log>& logs) {
-  Candidates reached = candidates_;
+Candidate Fit::first() const { return {make_roomy_world(*plan_)}; }
+
+Candidates Fit::after(Candidates reached, std::span<const Move> moves,
+                      const std::vector<Log>& logs) {
   for (Candidate& candidate : reached) candidate.read.resize(logs.size());
   reached = with_spontaneous_steps(std::move(reached), logs);
   for (const Move& move : moves) {
     reached = with_spontaneous_steps(after_move(reached, move, logs), logs);
   }
-  Candidates fitting;
-  for (Candidate& candidate : reached) {
-    if (explains_all(candidate, logs)) fitting.push_back(std::move(candidate));
-  }
-  return fitting;
+  const auto length = [](const Log& log) { return log.heard.size(); };
+  std::erase_if(reached, [&](const Candidate& candidate) {
+    return !std::ranges::equal(candidate.read, logs, {}, {}, length);
+  });
+  return reached;
 }
 
 Candidates Fit::after_move(const Candidates& from, const Move& move, const std::vector<Log>& logs) {
@@ -85,7 +91,9 @@ Candidates Fit::after_move(const Candidates& from, const Move& move, const std::
         Candidate successor{std::move(next.world), candidate.read, candidate.timers};
         if (Move(next.step, next.events) != move) continue;
         narrator_ = next.narrator;
-        if (read_on(successor.read, next.events, logs)) reached.push_back(std::move(successor));
+        if (!read_on(successor.read, next.events, logs)) continue;
+        if (downs_a_node(move.action)) excuse_idle_publishers(successor, logs);
+        reached.push_back(std::move(successor));
       }
     }
   }
@@ -115,7 +123,8 @@ Candidates Fit::with_spontaneous_steps(Candidates from, const std::vector<Log>& 
   return reached;
 }
 
-bool Fit::explains_all(Candidate& candidate, const std::vector<Log>& logs) const {
+// In the model, a publisher with nothing under way has no connection to lose.
+void Fit::excuse_idle_publishers(Candidate& candidate, const std::vector<Log>& logs) const {
   const auto is_busy = [&](const Actor& publisher) {
     return std::ranges::any_of(candidate.world->fault_actions(), [&](Action action) {
       return action.kind == ActionKind::DropPublisher && actor_of(action) == publisher;
@@ -124,14 +133,11 @@ bool Fit::explains_all(Candidate& candidate, const std::vector<Log>& logs) const
   for (std::size_t at = 0; at < logs.size(); ++at) {
     const Log& log = logs[at];
     std::size_t& read = candidate.read[at];
-    // In the model, a publisher with nothing under way has no connection to lose.
     if (log.line == Log::Line::Publishing && read < log.heard.size() &&
         log.heard[read].why == Detail::NodeDown && !is_busy(log.client)) {
       ++read;
     }
-    if (read < log.heard.size()) return false;
   }
-  return true;
 }
 
 std::vector<Action> Fit::actions_of(const Candidate& candidate) const {

@@ -26,12 +26,11 @@ class Fit {
   Fit(Plan plan, Timers timers);
 
   [[nodiscard]] const Plan& plan() const { return *plan_; }
-  [[nodiscard]] const Candidates& candidates() const { return candidates_; }
-  void adopt(Candidates candidates) { candidates_ = std::move(candidates); }
+  [[nodiscard]] Candidate first() const;
 
   // Where the candidates can be after these moves and any steps of the broker's own, with all of
   // the logs explained.
-  Candidates after(std::span<const Move> moves, const std::vector<Log>& logs);
+  Candidates after(Candidates reached, std::span<const Move> moves, const std::vector<Log>& logs);
 
   // What the driver could do next.
   [[nodiscard]] std::vector<Action> actions_of(const Candidate& candidate) const;
@@ -53,12 +52,11 @@ class Fit {
   [[nodiscard]] Candidates with_spontaneous_steps(Candidates from,
                                                   const std::vector<Log>& logs) const;
   Candidates after_move(const Candidates& from, const Move& move, const std::vector<Log>& logs);
-  [[nodiscard]] bool explains_all(Candidate& candidate, const std::vector<Log>& logs) const;
+  void excuse_idle_publishers(Candidate& candidate, const std::vector<Log>& logs) const;
 
   std::unique_ptr<const Plan> plan_;  // The worlds point to it.
   Timers timers_;
   Narrator narrator_;
-  Candidates candidates_;
 };
 
 }  // namespace ackcheck::broker

@@ -9,6 +9,8 @@ namespace {
 
 // A depth may be a moment old, so it rules no state out until there are more than this many.
 constexpr std::size_t kCrowd = 100;
+constexpr std::size_t kRestsKept = 4;
+constexpr Duration kUsualWait = std::chrono::seconds(2);
 
 std::string words_for(const std::vector<Heard>& heard) {
   Strings words;
@@ -22,11 +24,12 @@ std::string depth_words(bool exists, std::size_t ready) {
 
 }  // namespace
 
-Lockstep::Lockstep(Cluster& cluster, Stage::Setup setup, Plan plan, Pace pace)
+Lockstep::Lockstep(Cluster& cluster, Setup setup, Plan plan, Pace pace)
     : stage_(cluster, std::move(setup)),
       fit_(std::move(plan), pace.timers),
       pace_(std::move(pace)),
-      likeness_(fit_.candidates().front()) {}
+      likeness_(fit_.first()),
+      rests_{{{likeness_}}} {}
 
 void Lockstep::take(const std::vector<Move>& moves) {
   for (const Move& move : moves) record_.push_back(words_for(move));
@@ -50,13 +53,14 @@ void Lockstep::await_timers(unsigned count, const NamedStep& timer) {
 }
 
 void Lockstep::settle() {
-  const auto moves = std::span(moves_).subspan(settled_);
+  const Rest* from = &rests_.back();
   std::optional<Candidates> fitting;
   Depths depths;
   const auto has_news = [&] {
     stage_.listen();
     const bool news = record_news();
-    if (news || !fitting) fitting = fit_.after(moves, stage_.logs());
+    if (news || !fitting)
+      fitting = fit_.after(from->candidates, std::span(moves_).subspan(from->moves), stage_.logs());
     return news;
   };
   const auto is_alike = [&](const Candidate& candidate) {
@@ -68,14 +72,19 @@ void Lockstep::settle() {
     if (seen) depths = *seen;
     return seen && !has_news() && std::ranges::any_of(*fitting, is_alike);
   };
-  if (!wait_until(pace_.patience, is_at_rest)) throw Difference(describe(*fitting, depths));
+  if (!wait_until(kUsualWait, is_at_rest)) {
+    // What we took for rest may have been a pause, so let an earlier step explain the news.
+    from = &rests_.front();
+    fitting.reset();
+    if (!wait_until(pace_.patience, is_at_rest)) throw Difference(describe(*fitting, depths));
+  }
 
   likeness_ = *std::ranges::find_if(*fitting, is_alike);
   if (fitting->size() > kCrowd) {
     std::erase_if(*fitting, [&](const Candidate& other) { return !has_depths(other, depths); });
   }
-  fit_.adopt(std::move(*fitting));
-  settled_ = moves_.size();
+  rests_.push_back({std::move(*fitting), moves_.size()});
+  if (rests_.size() > kRestsKept) rests_.pop_front();
 }
 
 // Unset while the broker has yet to notice that a consumer has gone.
@@ -189,7 +198,7 @@ std::vector<Move> Lockstep::moves_of(const Candidate& candidate, Action action) 
 }
 
 std::optional<Move> Lockstep::find(const Move& wanted) const {
-  for (const Candidate& candidate : fit_.candidates()) {
+  for (const Candidate& candidate : rests_.back().candidates) {
     for (const Action action : fit_.actions_of(candidate)) {
       if (action.kind != wanted.action || fit_.actor_of(action) != wanted.actor) continue;
       for (const Move& move : moves_of(candidate, action)) {
@@ -203,7 +212,7 @@ std::optional<Move> Lockstep::find(const Move& wanted) const {
 std::map<std::string, std::vector<MessageNumber>> Lockstep::final_contents() {
   settle();
   std::map<std::string, std::vector<MessageNumber>> contents;
-  Candidates fitting = fit_.candidates();
+  Candidates fitting = rests_.back().candidates;
   for (Index index = 0; index < stage_.design().queues.size(); ++index) {
     const Queue& queue = stage_.design().queues[index];
     // Reading one queue can make room for another's dead letters, so stop at the depth at rest.

@@ -20,7 +20,7 @@ class Lockstep {
     Duration patience = std::chrono::seconds(30);
   };
 
-  Lockstep(Cluster& cluster, Stage::Setup setup, Plan plan, Pace pace);
+  Lockstep(Cluster& cluster, Setup setup, Plan plan, Pace pace);
 
   // Each returns once the broker has come to rest in a state that the model explains, or throws
   // Difference. Several moves are a burst, as for Stage::perform.
@@ -50,6 +50,12 @@ class Lockstep {
  private:
   using Depths = std::map<Index, Depth>;  // Of the queues that can be asked.
 
+  // The states that fitted when the broker was at rest after so many moves.
+  struct Rest {
+    Candidates candidates;
+    std::size_t moves = 0;
+  };
+
   void settle();
   std::optional<Depths> look(const Candidates& candidates);
   [[nodiscard]] bool has_depths(const Candidate& candidate, const Depths& depths) const;
@@ -63,7 +69,7 @@ class Lockstep {
   Pace pace_;
   Candidate likeness_;
   std::vector<Move> moves_;
-  std::size_t settled_ = 0;  // How many of the moves the candidates have taken.
+  std::deque<Rest> rests_;  // The last few.
   unsigned timers_due_ = 0;
   std::optional<std::string> expiring_;  // A queue that we must not keep in use.
   Strings record_;

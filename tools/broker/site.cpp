@@ -27,8 +27,8 @@ bool send_other_traffic(Connection& connection, const Queue& queue) {
 
 }  // namespace
 
-Site::Site(Cluster& cluster, const Design& design, Placement placement)
-    : cluster_(&cluster), design_(&design), placement_(std::move(placement)) {
+Site::Site(Cluster& cluster, const Setup& setup) : cluster_(&cluster), setup_(&setup) {
+  const Design& design = setup.design;
   for (const Exchange& exchange : design.exchanges)
     declare_exchange(probe(), design, exchange.name);
   for (const Exchange& exchange : design.exchanges) bind_exchange(probe(), design, exchange);
@@ -41,7 +41,7 @@ Site::Site(Cluster& cluster, const Design& design, Placement placement)
 }
 
 const Queue& Site::queue(const std::string& name) const {
-  return *std::ranges::find(design_->queues, name, &Queue::name);
+  return *std::ranges::find(setup_->design.queues, name, &Queue::name);
 }
 
 Connection& Site::probe() { return probe_at(cluster_->nodes_up().back()); }
@@ -60,20 +60,26 @@ Connection& Site::reader_of(const Queue& queue) {
 }
 
 void Site::declare(const Queue& queue) {
-  const unsigned home = placement_({ActorKind::Queue, queue.name}, false).front();
-  if (const unsigned replicas = replicas_of(queue, design_->broker); replicas > 1) {
+  const unsigned home = setup_->placement({ActorKind::Queue, queue.name}, false).front();
+  if (const unsigned replicas = replicas_of(queue, setup_->design.broker); replicas > 1) {
     NodeList nodes = cluster_->nodes_up();
     std::ranges::stable_partition(nodes, [&](unsigned node) { return node == home; });
     nodes.resize(std::min<std::size_t>(replicas, nodes.size()));
     mirror_queue(*cluster_, queue, nodes);
   }
-  declare_queue(probe_at(home), *design_, queue);
+  declare_on(probe_at(home), queue);
+}
+
+void Site::declare_on(Connection& connection, const Queue& queue) const {
+  const auto more = setup_->more_arguments.find(queue.name);
+  declare_queue(connection, setup_->design, queue,
+                more == setup_->more_arguments.end() ? HeaderTable{} : more->second);
 }
 
 void Site::ensure(const Queue& queue, const std::shared_ptr<Connection>& client) {
   if (exists(queue)) return;
   if (!queue.exclusive) return declare(queue);
-  declare_queue(*client, *design_, queue);
+  declare_on(*client, queue);
   owners_[queue.name] = client;
 }
 

@@ -13,10 +13,16 @@ using Placement = std::function<NodeList(const Actor& actor, bool publishing)>;
 // A message number that no producer uses.
 inline constexpr MessageNumber kOtherTraffic = 0;
 
+struct Setup {
+  Design design;  // With the timers and limits that the broker is to be given.
+  Placement placement;
+  std::map<std::string, HeaderTable> more_arguments;  // By queue.
+};
+
 class Site {
  public:
-  // Declares what exists from the start, but for exclusive queues. The design must outlive it.
-  Site(Cluster& cluster, const Design& design, Placement placement);
+  // Declares what exists from the start, but for exclusive queues. The setup must outlive it.
+  Site(Cluster& cluster, const Setup& setup);
 
   [[nodiscard]] const Queue& queue(const std::string& name) const;
   // A connection of the driver's own, to a node that is up.
@@ -40,12 +46,12 @@ class Site {
   Connection& probe_at(unsigned node);
   Connection& reader_of(const Queue& queue);
   void declare(const Queue& queue);
+  void declare_on(Connection& connection, const Queue& queue) const;
   std::unique_ptr<Connection> open_confirming();
   std::vector<Heard> read_stream(const Queue& queue);
 
   Cluster* cluster_;
-  const Design* design_;
-  Placement placement_;
+  const Setup* setup_;
   std::map<unsigned, std::unique_ptr<Connection>> probes_;
   std::map<std::string, std::weak_ptr<Connection>> owners_;
   std::map<std::string, std::size_t> other_traffic_;

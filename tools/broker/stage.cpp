@@ -22,9 +22,7 @@ std::vector<Publish> publishes_of(const Consumer& consumer) {
 }  // namespace
 
 Stage::Stage(Cluster& cluster, Setup setup)
-    : cluster_(&cluster),
-      setup_(std::move(setup)),
-      site_(cluster, setup_.design, setup_.placement) {
+    : cluster_(&cluster), setup_(std::move(setup)), site_(cluster, setup_) {
   for (const Queue& queue : design().queues) {
     if (!queue.exclusive || queue.declared_by_consumer) continue;
     const auto owner = std::ranges::find(design().consumers, queue.name, &Consumer::queue);
@@ -129,12 +127,9 @@ void Stage::subscribe(const Actor& instance) {
   Client& client = connect(instance, Line::Consuming);
   client.queue = settings.queue;
   site_.ensure(site_.queue(settings.queue), client.connection);
+  HeaderTable arguments;
   // The model takes a new leader of a mirrored queue for the end of its subscriptions.
-  HeaderTable arguments = {{"x-cancel-on-ha-failover", true}};
-  if (const auto found = setup_.consumer_timeouts.find(instance.name);
-      found != setup_.consumer_timeouts.end()) {
-    arguments["x-consumer-timeout"] = std::int64_t{found->second.count()};
-  }
+  if (site_.queue(settings.queue).ha_mode) arguments["x-cancel-on-ha-failover"] = true;
   client.connection->open_channel();
   client.connection->subscribe(settings, arguments);
 }

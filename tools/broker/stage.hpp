@@ -20,12 +20,6 @@ struct Log {
 
 class Stage {
  public:
-  struct Setup {
-    Design design;  // With the timers and limits that the broker is to be given.
-    Placement placement;
-    std::map<std::string, Duration> consumer_timeouts;  // By consumer.
-  };
-
   Stage(Cluster& cluster, Setup setup);
 
   // Several moves must all be Route, or all be Settle, on one connection: they go in one write.

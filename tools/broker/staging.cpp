@@ -27,7 +27,9 @@ class Scaler {
     for (Queue& queue : staging_.setup.design.queues) scale(queue);
     for (const auto& [action, name] : staging_.timers) {
       if (action != ActionKind::ConsumerTimeout) continue;
-      staging_.setup.consumer_timeouts[name] = tick_;
+      const auto& consumers = staging_.setup.design.consumers;
+      const std::string& queue = std::ranges::find(consumers, name, &Consumer::name)->queue;
+      staging_.setup.more_arguments[queue]["x-consumer-timeout"] = std::int64_t{tick_.count()};
       staging_.liberties.push_back(
           fmt::format("the consumer timeout of {} is {} ms", name, tick_.count()));
     }

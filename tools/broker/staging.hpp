@@ -6,7 +6,7 @@
 namespace ackcheck::broker {
 
 struct Staging {
-  Stage::Setup setup;  // Without the placement.
+  Setup setup;  // Without the placement.
   Timers timers;
   Strings liberties;
 };

@@ -1,0 +1,130 @@
+// A fixed sample of both directions, on the RabbitMQ that ACKCHECK_BROKER names. tools/conformance
+// runs the whole.
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include <ackcheck/broker/conformance.hpp>
+#include <ackcheck/broker/errors.hpp>
+#include <ackcheck/broker/reproduce.hpp>
+#include <ackcheck/properties/check.hpp>
+#include <ackcheck/traces/wording.hpp>
+#include <csignal>
+
+#include "support/cases.hpp"
+
+namespace ackcheck::broker {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+
+Installation installation() {
+  const char* place = std::getenv("ACKCHECK_BROKER");
+  return place != nullptr ? find_installation(place) : find_installation(std::nullopt);
+}
+
+bool is_quick_to_stage(const Finding& finding) {
+  const Faults slow = {Fault::PowerLoss, Fault::BrokerNack, Fault::NodeLoss};
+  const Broker& broker = finding.trace.design->broker;
+  return broker.nodes == 1 && broker.version == BrokerVersion::V4_2 &&
+         std::ranges::none_of(finding.faults, [&](Fault fault) { return slow.contains(fault); });
+}
+
+TEST(Counterexamples, OneOfEachCauseHappensOnTheBroker) {
+  Reproducer reproducer(installation());
+  std::set<Cause> causes;
+  for (const test::Case& row : test::load_cases()) {
+    if (row.verdict != "violated" || row.design.broker.nodes > 1) continue;
+    const Report report = check(row.design);
+    for (const Finding& finding : report.guarantees.at(0).findings) {
+      if (!is_quick_to_stage(finding) || !causes.insert(finding.trace.violation.cause).second)
+        continue;
+      const Reproduction result = reproducer.reproduce(finding.trace, finding.run);
+      // Whether a message that nobody waits for reaches the disk is a race.
+      const bool is_race = finding.trace.violation.cause == Cause::NotWritten;
+      EXPECT_TRUE(result.agreement == Agreement::Same ||
+                  (is_race && result.agreement == Agreement::Allowed))
+          << row.row << "\n"
+          << name_of(result.agreement) << ": " << result.why << "\n"
+          << result.in_model << "\n"
+          << result.on_broker << "\n"
+          << joined(result.record, "\n");
+    }
+  }
+  EXPECT_GE(causes.size(), 25);
+}
+
+TEST(Schedules, AreBehavioursOfTheModel) {
+  Campaign campaign = run_campaign(installation(), {.seed = 40, .schedules = 120});
+  for (const Mismatch& mismatch : campaign.mismatches) {
+    ADD_FAILURE() << "seed " << mismatch.seed << ": " << mismatch.what << "\n"
+                  << write_design(mismatch.design) << joined(mismatch.record, "\n");
+  }
+  EXPECT_EQ(campaign.schedules, 120);
+  for (const char* kind : {"confirmed", "nacked", "returned", "committed", "delivered",
+                           "redelivered", "node-down", "unknown-tag", "left-in-queue"}) {
+    EXPECT_GT(campaign.observations[kind], 0) << kind;
+  }
+}
+
+// Each would make the model say "holds" of a design that loses messages.
+const std::map<std::string, void (*)(Plan&)> kBrokenRules = {
+    {"TransientMessagesSurviveARestart",  // R1
+     [](Plan& plan) {
+       for (Form& form : plan.forms) form.persistent = true;
+     }},
+    {"TheDeliveryLimitAllowsOneMore",  // D9
+     [](Plan& plan) {
+       for (QueuePlan& queue : plan.queues) {
+         if (queue.delivery_limit != kUnlimited) ++queue.delivery_limit;
+       }
+     }},
+    {"AFullQueueRefusesInsteadOfDropping",  // L1
+     [](Plan& plan) {
+       for (QueuePlan& queue : plan.queues) {
+         if (queue.overflow == Overflow::DropHead) queue.overflow = Overflow::RejectPublish;
+       }
+     }},
+};
+
+class BrokenRule : public testing::TestWithParam<std::string> {};
+
+TEST_P(BrokenRule, IsCaught) {
+  const Campaign broken =
+      run_campaign(installation(), {.schedules = 400,
+                                    .stops_at_difference = true,
+                                    .patience = 5s,
+                                    .alter_model = kBrokenRules.at(GetParam())});
+  ASSERT_FALSE(broken.mismatches.empty());
+  const Mismatch& caught = broken.mismatches.front();
+  EXPECT_THAT(caught.what, HasSubstr("model"));
+  // It is the broken rule that fails, and not the schedule.
+  EXPECT_TRUE(
+      run_campaign(installation(), {.seed = caught.seed, .schedules = 1}).mismatches.empty());
+  std::cout << GetParam() << " is caught by seed " << caught.seed << ": " << caught.what << "\n";
+}
+
+INSTANTIATE_TEST_SUITE_P(Model, BrokenRule,
+                         testing::Values("TransientMessagesSurviveARestart",
+                                         "TheDeliveryLimitAllowsOneMore",
+                                         "AFullQueueRefusesInsteadOfDropping"),
+                         [](const auto& test) { return test.param; });
+
+TEST(Broker, LeavesNoProcessOrFileAfterCtrlC) {
+  const auto folder =
+      std::filesystem::temp_directory_path() / ("ackcheck-" + std::to_string(getpid()));
+  std::filesystem::create_directory(folder);
+  setenv("TMPDIR", folder.c_str(), 1);
+  const auto interrupt = [&](Plan& /*plan*/) {
+    EXPECT_FALSE(std::filesystem::is_empty(folder));
+    std::raise(SIGINT);
+  };
+  EXPECT_THROW(run_campaign(installation(), {.alter_model = interrupt}), Interrupted);
+  setenv("TMPDIR", folder.parent_path().c_str(), 1);
+  EXPECT_TRUE(std::filesystem::is_empty(folder));
+  EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1);  // No child is left.
+  std::filesystem::remove_all(folder);
+}
+
+}  // namespace
+}  // namespace ackcheck::broker

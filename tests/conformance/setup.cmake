@@ -1,0 +1,6 @@
+set(ACKCHECK_BROKER "" CACHE PATH "RabbitMQ for the conformance tests. Without one they do not run")
+if(ACKCHECK_BROKER)
+  set_property(TEST conformance APPEND PROPERTY ENVIRONMENT ACKCHECK_BROKER=${ACKCHECK_BROKER})
+else()
+  set_tests_properties(conformance PROPERTIES DISABLED ON)
+endif()
