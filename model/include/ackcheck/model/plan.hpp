@@ -56,7 +56,7 @@ struct QueuePlan {
 
   // Whether a subscriber makes a difference even while it holds no message.
   [[nodiscard]] bool counts_subscribers() const {
-    return auto_delete || exclusive || expires || zero_ttl;
+    return auto_delete || exclusive || expires || zero_ttl || max_length == 0;
   }
   // Messages stay here for good.
   [[nodiscard]] bool parks() const { return !has_consumer && !has_ttl; }
