@@ -50,13 +50,17 @@ std::string heading(const Trace& trace, const Run& run, std::size_t columns) {
     if (const auto fault = row_of(step.step.action).fault) faults.emplace_back(name_of(*fault));
   }
   const CauseRow& cause = row_of(trace.violation.cause);
+  const bool is_own = !run.property.empty();
+  const std::string title = is_own ? "Not true: " + run.property : std::string(cause.title);
+  const std::string verdict = is_own ? "a property is violated"
+                                     : fmt::format("{} is violated at {}", name_of(cause.guarantee),
+                                                   place_words(trace.violation.place));
   const std::string facts = fmt::format(
-      "{} is violated at {}: {}{}, {}", name_of(cause.guarantee),
-      place_words(trace.violation.place), trace.seed ? fmt::format("seed {}, ", *trace.seed) : "",
+      "{}: {}{}, {}", verdict, trace.seed ? fmt::format("seed {}, ", *trace.seed) : "",
       counted(run.steps.size(), "step"),
       faults.empty() ? "no fault" : counted(faults.size(), "fault") + " (" + joined(faults) + ")");
   return fmt::format(R"(<b>{}</b><font point-size="10" color="{}">{} </font>)",
-                     dot::html(dot::lines_of(cause.title, columns * 2 / 3, 2), "LEFT"), dot::kGrey,
+                     dot::html(dot::lines_of(title, columns * 2 / 3, 2), "LEFT"), dot::kGrey,
                      dot::html(dot::lines_of(facts, columns, 2), "LEFT"));
 }
 

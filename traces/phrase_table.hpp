@@ -1,6 +1,7 @@
 // The words for every event. phrases.cpp fills in the fields in braces:
 //   {m} the messages   {actor}, {other} who   {s}, {es} the verb's ending, if one actor does it
 //   {its} its or their   {why} the reason   {how} details of a publish   {step} ack, requeue, ...
+//   {deed} what a user's own handler does
 #pragma once
 
 #include "phrases.hpp"
@@ -111,6 +112,7 @@ inline constexpr auto kEventPhrases = [] {
     {Lost, When::NoOther, {"{m}", "{is} gone, and nobody was told", Mark::Violation, "{m} LOST"}},
     {Lost, When::Always, {"{m}", "{is} lost for {other}, and nobody was told", Mark::Violation, "{m} LOST for {other}"}},
     {Waived, When::Always, {"the design", "allows {actor} to drop {m}", Box, "may drop {m}"}},
+    {CodeRan, When::Always, {"{actor}", "{deed}", Box, "{deed}"}},
   });
 }();
 

@@ -113,7 +113,7 @@ Wording wording_of(const Beat& beat, const Cast& cast, bool just_named) {
                        arg("es", is_one ? "es" : ""), arg("is", is_one ? "is" : "are"),
                        arg("its", is_one ? "its" : "their"), arg("why", reason.name),
                        arg("how", how), arg("step", step), arg("a_step", a_step),
-                       arg("count", count));
+                       arg("count", count), arg("deed", printable(beat.event.key)));
   };
   const std::string_view pronoun = beat.messages.size() == 1 ? "it" : "them";
   return {fill(phrase.subject, messages), fill(phrase.predicate, just_named ? pronoun : messages),
@@ -121,6 +121,7 @@ Wording wording_of(const Beat& beat, const Cast& cast, bool just_named) {
 }
 
 std::string conclusion_of(const Violation& violation, const Run& run, const Cast& cast) {
+  if (!run.property.empty()) return "So this is not true: " + printable(run.property) + ".";
   const std::string message = run.culprit == 0 ? "a message" : message_name(run.culprit);
   const std::string place = cast.name(violation.place);
   const auto say = [&](std::string_view pattern) {

@@ -14,7 +14,13 @@ struct Handler {
 
   [[nodiscard]] List<Job>& list() const { return stale ? instance.stale : instance.jobs; }
   [[nodiscard]] Job& job() const { return list()[position]; }
+  [[nodiscard]] bool in_code() const {
+    if (kPacked || instance.plan->code == nullptr) return false;
+    const Index next = job().next;
+    return next == 0 || next >= HandlerCode::kFirstFrame;
+  }
   [[nodiscard]] const Instruction& instruction() const {
+    if (in_code()) return instance.plan->code->awaited(job().next);
     return instance.plan->program[job().next];
   }
 };
@@ -54,9 +60,14 @@ inline bool is_about_to_process(System& sys, const Handler& handler) {
          !sys.messages[handler.job().message].poisoned && !is_skipped(sys, handler);
 }
 
+inline void destroy_frame(const Instance& instance, Index next) {
+  if (!kPacked && next >= HandlerCode::kFirstFrame) instance.plan->code->destroy(next);
+}
+
 inline void finish(System& sys, const Handler& handler) {
   Instance& instance = handler.instance;
   const Job job = handler.job();
+  destroy_frame(instance, job.next);
   handler.list().erase(handler.position);
   if (!job.settled && !handler.stale && !instance.plan->auto_ack) {
     Queue& queue = sys.queue_of(instance);
@@ -74,15 +85,9 @@ inline void go_to(System& sys, const Handler& handler, Index instruction) {
   if (handler.instruction().kind == Instruction::Kind::End) finish(sys, handler);
 }
 
-inline void go_on(System& sys, const Handler& handler) {
-  go_to(sys, handler, handler.job().next + 1);
-}
-
-inline void fail_step(System& sys, const Handler& handler) {
+inline void go_to_failure_steps(System& sys, const Handler& handler) {
   const ConsumerPlan& plan = *handler.instance.plan;
   const Job& job = handler.job();
-  ACKCHECK_TELL(sys, StepFailed, .actor = at(handler.instance), .message = job.message,
-                .step = handler.instruction().step);
   if (handler.instruction().handles_failure) {
     const bool nothing_to_requeue = job.settled || plan.auto_ack;
     return go_to(sys, handler, plan.on_second_failure + (nothing_to_requeue ? 1 : 0));
@@ -96,6 +101,36 @@ inline void fail_step(System& sys, const Handler& handler) {
     }
   }
   go_to(sys, handler, job.redelivered ? plan.on_redelivered_failure : plan.on_failure);
+}
+
+inline void resume_code(System& sys, const Handler& handler, bool step_failed) {
+  const Index frame = handler.job().next;
+  if (handler.instance.plan->code->resume(frame, step_failed)) return go_to(sys, handler, frame);
+  go_to_failure_steps(sys, handler);
+  destroy_frame(handler.instance, frame);
+}
+
+inline void go_on(System& sys, const Handler& handler) {
+  if (handler.in_code()) return resume_code(sys, handler, false);
+  go_to(sys, handler, handler.job().next + 1);
+}
+
+inline void fail_step(System& sys, const Handler& handler) {
+  ACKCHECK_TELL(sys, StepFailed, .actor = at(handler.instance), .message = handler.job().message,
+                .step = handler.instruction().step);
+  if (handler.in_code()) return resume_code(sys, handler, true);
+  go_to_failure_steps(sys, handler);
+}
+
+inline void run_code(System& sys, const Handler& handler) {
+  const Instance& instance = handler.instance;
+  Job& job = handler.job();
+  ACKCHECK_TELL(sys, CodeRan, .actor = at(instance), .message = job.message);
+  if (job.next == 0) {
+    job.next =
+        small(instance.plan->code->start(instance.index, job.message, job.form, job.redelivered));
+  }
+  go_on(sys, handler);
 }
 
 inline void skip_processing(System& sys, const Handler& handler) {
@@ -216,7 +251,10 @@ inline void crash(System& sys, Instance& instance) {
                     [](const auto&) {});
   }
   for (List<Job>* jobs : {&instance.stale, &instance.jobs}) {
-    for (const Job& job : *jobs) end_job(sys, instance, job);
+    for (const Job& job : *jobs) {
+      destroy_frame(instance, job.next);
+      end_job(sys, instance, job);
+    }
     jobs->clear();
   }
   close_channel(sys, instance, Detail::ClientCrash);
@@ -243,6 +281,7 @@ inline void take_step(System& sys, const Handler& handler) {
     }
     return finish(sys, handler);
   }
+  if (!kPacked && instruction.kind == Instruction::Kind::Code) return run_code(sys, handler);
   if (instruction.kind != Instruction::Kind::Step)
     return use_marker(sys, handler, instruction.kind);
   switch (instruction.step) {

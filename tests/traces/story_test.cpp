@@ -52,6 +52,7 @@ TEST(Story, HasWordsForEveryEventAndFault) {
                    .other = actors.consumer,
                    .message = 1,
                    .detail = kind == ChannelClosed ? Detail::Cancelled : Detail::None,
+                   .key = kind == CodeRan ? "starts on m1" : "",
                    .persistent = flag,
                    .again = flag,
                    .graceful = flag}});

@@ -79,7 +79,7 @@ struct ProducerPlan {
 
 // One atomic step of a handler. Deduplication that is not atomic takes several.
 struct Instruction {
-  enum class Kind : std::uint8_t { Step, TestMarker, TestAndSetMarker, SetMarker, End };
+  enum class Kind : std::uint8_t { Step, TestMarker, TestAndSetMarker, SetMarker, End, Code };
 
   Kind kind = Kind::End;
   StepKind step = StepKind::Process;
@@ -89,6 +89,21 @@ struct Instruction {
 
   [[nodiscard]] bool is(StepKind wanted) const { return kind == Kind::Step && step == wanted; }
   friend bool operator==(const Instruction&, const Instruction&) = default;
+};
+
+// A user's code that runs in place of a consumer's handler, and says step by step what comes next.
+// Each run of it is a frame. Frames cannot be copied, so neither can a world that has them.
+class HandlerCode {
+ public:
+  static constexpr Index kFirstFrame = 1U << 16U;  // Above any index into a program.
+
+  virtual ~HandlerCode() = default;
+  virtual Index start(Index instance, Index message, Index form, bool redelivered) = 0;
+  // Kind::Code for a step that leaves the model alone, and for 0: code that has not started.
+  [[nodiscard]] virtual const Instruction& awaited(Index frame) const = 0;
+  // Runs on to the next step. Returns false if the code ends by failing.
+  virtual bool resume(Index frame, bool step_failed) = 0;
+  virtual void destroy(Index frame) = 0;
 };
 
 struct ConsumerPlan {
@@ -109,6 +124,7 @@ struct ConsumerPlan {
   Index on_second_failure = 0;  // A requeue, then the end.
   Index marks = kNone;          // Its column in the table of markers and attempts.
   Index place = 0;
+  HandlerCode* code = nullptr;  // Only a roomy world heeds it.
 
   friend bool operator==(const ConsumerPlan&, const ConsumerPlan&) = default;
 };

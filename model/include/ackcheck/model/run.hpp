@@ -109,6 +109,8 @@ enum class EventKind : std::uint8_t {
   // The ledger
   Lost,    // place of the finding -> the owed queue, or nobody. message, cause
   Waived,  // queue. message
+  // A user's own handler
+  CodeRan,  // consumer. message, key (in words: it starts, or what it does with its store)
 };
 ACKCHECK_NAMES(EventKind, "fault", "published", "commit-sent", "enqueued", "unroutable", "refused",
                "returned", "confirmed", "nacked", "committed", "forgotten", "will-resend",
@@ -117,7 +119,7 @@ ACKCHECK_NAMES(EventKind, "fault", "published", "commit-sent", "enqueued", "unro
                "settlement-dropped", "settled", "requeued", "removed", "came-back", "dead-lettered",
                "dead-letter-held", "declared", "deleted", "queue-down", "mirror-promoted",
                "mirrors-synced", "channel-closed", "frame-lost", "dead-noticed", "node-up", "lost",
-               "waived")
+               "waived", "code-ran")
 
 enum class Detail : std::uint8_t {
   None,
@@ -201,6 +203,7 @@ struct Run {
   std::vector<RunStep> steps;
   std::optional<std::size_t> loop_start;
   MessageNumber culprit = 0;  // The message that the violation is about, if it is about one.
+  std::string property;       // A user's own property that the run breaks, in place of a violation.
 };
 
 }  // namespace ackcheck
