@@ -1,0 +1,192 @@
+// Sections R, W and C of docs/broker-behaviour.md.
+#include "behaviour.hpp"
+
+namespace ackcheck::test {
+namespace {
+
+using enum ActionKind;
+using enum EventKind;
+
+const std::string kTransient = "producers.p.persistent=false";
+const std::string kStream = "queues.q.type=stream";
+const std::string kThreeNodes = "broker.nodes=3";
+const Answers kGraceful = {{Question::Graceful, 1}};
+const Answers kOneLost = {{Question::MessagesLost, 1}};
+const Answers kQueueWasHere = {{Question::QueueWasHere, 1}};
+
+TEST(Restart, R1_R2_OnlyAClassicQueueLosesTransientMessages) {
+  given({kTransient})
+      .publish()
+      .confirm()
+      .crash_broker(kGraceful)
+      .expect(lost(Cause::TransientMessage));
+  given().publish().confirm().crash_broker(kGraceful).expect_queue("q", "1");
+  for (const std::string& type : {kQuorum, kStream})
+    given({kTransient, type}).publish().confirm().crash_broker().expect_queue("q", "1");
+}
+
+TEST(Restart, R3_ATransientOrExclusiveQueueGoesWithItsPersistentMessages) {
+  given({"queues.q.durable=false"})
+      .publish()
+      .confirm()
+      .crash_broker()
+      .expect(lost(Cause::TransientQueue))
+      .restart()
+      .publish()
+      .confirm()
+      .expect({Returned, 2});
+  given({"queues.q.exclusive=true"})
+      .publish()
+      .confirm()
+      .crash_broker()
+      .expect(lost(Cause::ExclusiveDeleted));
+}
+
+TEST(Restart, R4_ATransientExchangeSurvivesOnlyUnderKhepri) {
+  const std::string transient = "exchanges.x.durable=false";
+  given({transient}).crash_broker().restart().publish().expect_queue("q", "1");
+  given({transient, kOld})
+      .crash_broker()
+      .expect({.kind = Deleted, .at = "x"})
+      .restart()
+      .publish()
+      .confirm()
+      .expect({Returned, 1});
+}
+
+TEST(Restart, R5_R6_AKillMarksEveryClassicMessageAsRedelivered) {
+  given().publish().publish().deliver().crash_broker(kGraceful).expect_queue("q", "1R 2");
+  given().publish().publish().deliver().crash_broker().expect_queue("q", "1R 2R");
+  given({kQuorum}).publish().publish().deliver().crash_broker().expect_queue("q", "1R 2");
+}
+
+TEST(Restart, R7_R8_AnAckedMessageMayComeBackAfterAKill) {
+  for (const Overrides& type : {Overrides{}, Overrides{kQuorum}}) {
+    given(type)
+        .publish()
+        .confirm()
+        .deliver()
+        .handle()
+        .handle()
+        .settle()
+        .expect_queue("q", "")
+        .crash_broker({{Question::ComesBack, 1}})
+        .expect({CameBack, 1})
+        .expect_queue("q", "1R");
+  }
+}
+
+TEST(Restart, R9_R10_AKillMayTakeOnlyWhatIsNotConfirmed) {
+  given().publish().confirm().publish().crash_broker(kOneLost).expect_queue("q", "1R");
+  EXPECT_THROW(given().publish().confirm().crash_broker(kOneLost), ScenarioError);
+}
+
+TEST(Restart, R12_AGracefulStopDeletesAnAutoDeleteQueueThatHasAConsumer) {
+  const std::string auto_delete = "queues.q.auto-delete=true";
+  given({auto_delete}).publish().confirm().crash_broker(kGraceful).expect_queue("q", "1");
+  given({auto_delete}).publish().confirm().take(Connect).crash_broker().expect_queue("q", "1R");
+  given({auto_delete})
+      .publish()
+      .confirm()
+      .take(Connect)
+      .crash_broker(kGraceful)
+      .expect(lost(Cause::AutoDeleted));
+}
+
+TEST(PowerCut, W1_W3_W4_OnlyAQuorumQueueSyncsBeforeItConfirms) {
+  given().publish().confirm().take(PowerLoss, "", kOneLost).expect(lost(Cause::NotSynced));
+  given({kStream}).publish().confirm().take(PowerLoss, "", kOneLost).expect(lost(Cause::NotSynced));
+  EXPECT_THROW(given({kQuorum}).publish().confirm().take(PowerLoss, "", kOneLost), ScenarioError);
+}
+
+TEST(Cluster, C1_C2_AQuorumQueueCarriesOnWithoutOneNode) {
+  given({kQuorum, kThreeNodes})
+      .publish()
+      .deliver()
+      .crash_broker()
+      .expect_no({ChannelClosed})
+      .confirm()
+      .expect({Confirmed, 1})
+      .handle()
+      .handle()
+      .settle()
+      .expect_queue("q", "");
+  given({kQuorum, kThreeNodes})
+      .publish()
+      .deliver()
+      .crash_broker({{Question::ConsumerWasHere, 1}})
+      .expect_queue("q", "1R");
+}
+
+TEST(Cluster, C3_C5_WithoutAMajorityTheConfirmWaits) {
+  given({kQuorum, kThreeNodes})
+      .crash_broker()
+      .crash_broker()
+      .publish()
+      .expect_impossible(Answer)
+      .restart()
+      .confirm()
+      .expect({Confirmed, 1})
+      .expect_queue("q", "1");
+}
+
+TEST(Cluster, C7_C8_AClassicQueueThatIsDownNacksAndCancels) {
+  given({kThreeNodes, kBothQueues})
+      .publish()
+      .confirm()
+      .take(Connect)
+      .crash_broker(kQueueWasHere)
+      .expect(closed(Detail::Cancelled))
+      .expect_impossible(Connect)
+      .publish()
+      .confirm()
+      .expect({Nacked, 2})
+      .expect_no({Returned})
+      .expect_queue("other", "1 2")
+      .restart()
+      .deliver()
+      .expect({Delivered, 1});
+  given({kThreeNodes}).publish().crash_broker(kQueueWasHere).confirm().expect({Nacked, 1});
+}
+
+TEST(Cluster, C9_ATransientQueueThatIsDownNacksOrIsForgotten) {
+  const std::string transient = "queues.q.durable=false";
+  given({kThreeNodes, transient})
+      .crash_broker(kQueueWasHere)
+      .publish()
+      .confirm()
+      .expect({Nacked, 1});
+  given({kThreeNodes, transient, kOld})
+      .crash_broker(kQueueWasHere)
+      .publish()
+      .confirm()
+      .expect({Returned, 1});
+}
+
+TEST(Cluster, C11_C12_AMirrorThatLacksAMessageTakesOverOnlyIfItMay) {
+  // The first node leads, then comes back as an empty mirror.
+  const auto after_one_restart = [](Scenario&& scenario) -> Scenario& {
+    return scenario.publish()
+        .confirm()
+        .crash_broker()
+        .expect({MirrorPromoted})
+        .expect_no({Lost})
+        .restart();
+  };
+  Overrides mirrored = {kOld, "broker.nodes=2", "queues.q.ha-mode=all"};
+  after_one_restart(given(mirrored))
+      .take(BrokerCrash, "#2")
+      .expect(lost(Cause::UnsynchronisedMirror));
+  after_one_restart(given(mirrored))
+      .take(BrokerCrash, "#2", kGraceful)
+      .expect({.kind = QueueDown, .at = "q"})
+      .expect_no({Lost});
+  mirrored.emplace_back("queues.q.ha-promote-on-failure=when-synced");
+  after_one_restart(given(mirrored))
+      .take(BrokerCrash, "#2")
+      .expect_no({MirrorPromoted})
+      .expect_queue("q", "1R");
+}
+
+}  // namespace
+}  // namespace ackcheck::test
