@@ -37,7 +37,7 @@ struct Setting {
 
 // Gives one setting to each of a kind of suspect that `lacks` it.
 template <class Owner, class Lacks>
-Move set_on(std::vector<Owner> Suspects::* owners, Setting setting, Lacks lacks) {
+Move set_on(std::vector<Owner> Suspects::* owners, const Setting& setting, Lacks lacks) {
   return [=](const Suspects& suspects, Changes& changes) {
     for (const Owner& owner : suspects.*owners) {
       if (!std::invoke(lacks, owner)) continue;

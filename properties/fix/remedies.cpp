@@ -1,5 +1,6 @@
 // Which changes bear on which cause, and who in a run they apply to.
 #include <ackcheck/model/effective.hpp>
+#include <ranges>
 #include <set>
 
 #include "moves.hpp"
@@ -116,9 +117,9 @@ Move moves_for(Cause cause) {
 std::vector<Actor> actors_of(const Finding& finding) {
   std::vector<Actor> actors = {finding.trace.violation.place};
   const auto add = [&](const Actor& actor) { actors.push_back({actor.kind, actor.name}); };
-  for (auto step = finding.run.steps.rbegin(); step != finding.run.steps.rend(); ++step) {
-    add(step->step.actor);
-    for (const Event& event : step->events) {
+  for (const RunStep& step : finding.run.steps | std::views::reverse) {
+    add(step.step.actor);
+    for (const Event& event : step.events) {
       // A queue that merely gets a copy of its own has no part in what happens at another.
       const bool stands_by =
           event.kind == EventKind::Enqueued || event.actor.kind == ActorKind::Queue;

@@ -19,7 +19,7 @@ struct ShellResult {
 };
 
 class Shell : public testing::Test {
- protected:
+ public:
   Shell() {
     std::string pattern = testing::TempDir() + "ackcheck-XXXXXX";
     folder_ = mkdtemp(pattern.data());

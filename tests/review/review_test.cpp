@@ -89,6 +89,12 @@ TEST(Review, DroppingAFaultFromTheCheckHidesNothing) {
       compare(textbook(), textbook({"consumers.biller.ack=auto", "check.faults=[]"})).got_worse());
 }
 
+TEST(Review, PassesNothingEmptily) {
+  EXPECT_EQ(summary_of(review(textbook({"producers=null"}))).front(), "Nothing was checked.");
+  const Review one_message = review(textbook({"check.messages=1"}));
+  EXPECT_EQ(cell(one_message, {Fault::NetworkDrop}, Guarantee::InOrder).verdict, Verdict::Violated);
+}
+
 TEST(Review, NamesStayText) {
   const Review result = review(load_design(ACKCHECK_SOURCE_DIR "/tests/review/awkward-names.yaml"));
   EXPECT_THAT(review_html(result), AllOf(HasSubstr("&lt;script&gt;"), Not(HasSubstr("<script")),

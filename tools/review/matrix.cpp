@@ -20,6 +20,8 @@ Design narrowed(const Design& design, Guarantee guarantee, Faults faults, unsign
             own->contains(guarantee) ? GuaranteeSet{guarantee} : GuaranteeSet{};
     }
   }
+  // One message cannot be out of order.
+  if (guarantee == Guarantee::InOrder) narrow.check.messages = std::max(narrow.check.messages, 2U);
   narrow.check.faults = faults;
   narrow.check.max_faults = max_faults;
   std::erase_if(narrow.check.accept, [](const Acceptance& risk) { return risk.fault; });

@@ -21,6 +21,10 @@ std::string lower_first(std::string_view title) {
   return static_cast<char>(std::tolower(title.front())) + std::string(title.substr(1));
 }
 
+bool is_vacuous(const Review& review) {
+  return std::ranges::count(review.matrix.report.warnings, "nothing-owed", &Warning::id) > 0;
+}
+
 std::string verdict_sentence(const Matrix& matrix) {
   const Report& report = matrix.report;
   const Check& check = matrix.design.check;
@@ -164,6 +168,10 @@ void write_long_table(Page& page, const TableData& table) {
 }
 
 std::vector<std::string> summary_of(const Review& review) {
+  if (is_vacuous(review)) {
+    return {"Nothing was checked.", "No message is owed to any queue.",
+            "Give the design a producer."};
+  }
   const bool is_violated = review.matrix.report.verdict() == Verdict::Violated;
   std::vector<std::string> sentences =
       is_violated ? violated_sentences(review) : passed_sentences(review.matrix);
@@ -183,7 +191,8 @@ std::string summary_of(const Comparison& comparison) {
 }
 
 void write_review(Page& page, const Review& review, const PageOptions& options) {
-  const Verdict verdict = review.matrix.report.verdict();
+  const Verdict verdict =
+      is_vacuous(review) ? Verdict::Inconclusive : review.matrix.report.verdict();
   Stories stories(page.is_brief());
   page.heading(1, "Design review: " + options.name);
   page.banner(summary_of(review), verdict == Verdict::Holds      ? Good
