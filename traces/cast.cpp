@@ -72,7 +72,7 @@ std::string Cast::name(const Actor& actor) const {
   const Namesakes all = named(actor.name);
   const auto present =
       std::to_array<const void*>({all.producer, all.exchange, all.queue, all.consumer});
-  const std::string full = title(actor);
+  std::string full = title(actor);
   if (actor.name.empty() || std::ranges::count(present, nullptr) < 3) return full;
   return full.substr(name_of(actor.kind).size() + 1);
 }
