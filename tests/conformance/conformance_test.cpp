@@ -10,6 +10,7 @@
 #include <ackcheck/traces/wording.hpp>
 #include <csignal>
 
+#include "installation.hpp"
 #include "support/cases.hpp"
 
 namespace ackcheck::broker {
@@ -17,11 +18,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using testing::HasSubstr;
-
-Installation installation() {
-  const char* place = std::getenv("ACKCHECK_BROKER");
-  return place != nullptr ? find_installation(place) : find_installation(std::nullopt);
-}
 
 bool is_quick_to_stage(const Finding& finding) {
   const Faults slow = {Fault::PowerLoss, Fault::BrokerNack, Fault::NodeLoss};
