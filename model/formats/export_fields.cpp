@@ -15,9 +15,9 @@ const Node& needed_field(const Node& item, std::string_view name) {
   return *found;
 }
 
-std::string text_field(const Node& item, std::string_view name, std::string fallback) {
+std::string text_field(const Node& item, std::string_view name, const std::string& fallback) {
   const Node* found = field(item, name);
-  return found == nullptr ? std::move(fallback) : found->as_text();
+  return found == nullptr ? fallback : found->as_text();
 }
 
 bool flag_field(const Node& item, std::string_view name) {

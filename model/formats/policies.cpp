@@ -5,6 +5,7 @@
 
 #include <ackcheck/model/wording.hpp>
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "codecs.hpp"
@@ -141,21 +142,20 @@ Policies::Ranked Policies::rank(const VirtualHost& vhost, bool of_operator) cons
   Ranked ranked;
   std::set<std::string> titles;
   // A later policy replaces one of the same name.
-  for (auto item = items.rbegin(); item != items.rend(); ++item) {
-    std::string title =
-        fmt::format("{} {}", kind, in_quotes(needed_field(*item, "name").as_text()));
+  for (const Node& item : std::views::reverse(items)) {
+    std::string title = fmt::format("{} {}", kind, in_quotes(needed_field(item, "name").as_text()));
     if (!titles.insert(title).second) continue;
-    Rule policy{title, Pattern(labelled(needed_field(*item, "pattern"), title))};
-    if (const Node* priority = field(*item, "priority")) policy.priority = priority->as_integer();
-    if (const Node* apply_to = field(*item, "apply-to")) {
+    Rule policy{title, Pattern(labelled(needed_field(item, "pattern"), title))};
+    if (const Node* priority = field(item, "priority")) policy.priority = priority->as_integer();
+    if (const Node* apply_to = field(item, "apply-to")) {
       policy.apply_to = read_word(*apply_to, {kApplyTo.begin(), kApplyTo.end()});
     }
-    needed_field(*item, "definition");
-    policy.definition = map_field(*item, "definition");
-    Policy plain{text_field(*item, "name"),
+    needed_field(item, "definition");
+    policy.definition = map_field(item, "definition");
+    Policy plain{text_field(item, "name"),
                  vhost.name,
-                 text_field(*item, "pattern"),
-                 text_field(*item, "apply-to", "all"),
+                 text_field(item, "pattern"),
+                 text_field(item, "apply-to", "all"),
                  policy.priority,
                  of_operator};
     for (const Node& member : policy.definition.items) {

@@ -9,6 +9,7 @@
 namespace ackcheck {
 namespace {
 
+using namespace std::string_literals;
 using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
@@ -129,10 +130,9 @@ TEST(DesignFile, ReadsFilesAsPeopleSaveThem) {
            "---\n" + clean + "...\n",
            "queues:  \r\n  q:\r\n    type: QUORUM \r\n    durable: True\r\n    max-length: '10'",
            "Queues: {q: {Type: quorum, durable: yes, max-length: 1_0, expires: ~}}",
-           "x-base: &base {type: classic, durable: on}\nqueues: {q: {<<: *base, type: quorum, "
-           "max-length: 10}}",
-           "{\n\t\"queues\": {\"q\": {\"type\": \"quorum\",\t\"durable\": true, \"max-length\": "
-           "10}}}",
+           "x-a: &a {type: stream, durable: on}\nqueues: {q: {<<: *a, type: quorum, max-length: "
+           "10}}",
+           "\t"s + R"({"queues": {"q": {"type": "quorum", "durable": true, "max-length": 10}}})",
        }) {
     EXPECT_EQ(tidied(text), clean) << text;
   }

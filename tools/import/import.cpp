@@ -124,7 +124,7 @@ std::vector<unsigned> queues_to_serve(const Layout& layout, const ImportOptions&
 }
 
 // One producer for each exchange, with a key for each queue that it feeds.
-void add_producer(Address way, const std::optional<Clients>& spring, Draft& draft) {
+void add_producer(const Address& way, const std::optional<Clients>& spring, Draft& draft) {
   auto& producers = draft.design.producers;
   const auto target = std::ranges::find(draft.design.exchanges, way.exchange, &Exchange::name);
   if (target != draft.design.exchanges.end() && target->internal) return;

@@ -16,6 +16,24 @@ constexpr BootVersion kAlways = 10000;
 constexpr BootVersion kBoot4 = 400;
 constexpr std::size_t kMostHints = 200;
 
+// Boot binds these, and they have no bearing on delivery.
+// clang-format off
+constexpr auto kOtherKeys = std::to_array({
+    "host", "port", "username", "password", "virtual-host", "addresses", "address-shuffle-mode",
+    "dynamic", "requested-heartbeat", "requested-channel-max", "connection-timeout",
+    "channel-rpc-timeout", "max-inbound-message-body-size", "cache.channel.size",
+    "cache.channel.checkout-timeout", "cache.connection.mode", "cache.connection.size",
+    "template.receive-timeout", "template.reply-timeout", "template.default-receive-queue",
+    "template.queue", "template.observation-enabled", "template.allowed-list-patterns",
+    "listener.simple.consumer-batch-enabled", "listener.stream.native-listener",
+    "listener.stream.observation-enabled", "stream.host", "stream.port", "stream.name",
+    "stream.username", "stream.password", "stream.virtual-host", "ssl.enabled", "ssl.bundle",
+    "ssl.algorithm", "ssl.key-store", "ssl.key-store-type", "ssl.key-store-password",
+    "ssl.key-store-algorithm", "ssl.trust-store", "ssl.trust-store-type",
+    "ssl.trust-store-password", "ssl.trust-store-algorithm", "ssl.validate-server-certificate",
+    "ssl.verify-hostname"});
+// clang-format on
+
 struct Key {
   std::string name;
   BootVersion from = 0;
@@ -61,53 +79,7 @@ std::vector<Key> make_keys() {
       {"listener.simple.batch-size", 202},
       {"listener.direct.consumers-per-queue", 200},
   };
-  for (const char* name : {"host",
-                           "port",
-                           "username",
-                           "password",
-                           "virtual-host",
-                           "addresses",
-                           "address-shuffle-mode",
-                           "dynamic",
-                           "requested-heartbeat",
-                           "requested-channel-max",
-                           "connection-timeout",
-                           "channel-rpc-timeout",
-                           "max-inbound-message-body-size",
-                           "cache.channel.size",
-                           "cache.channel.checkout-timeout",
-                           "cache.connection.mode",
-                           "cache.connection.size",
-                           "template.receive-timeout",
-                           "template.reply-timeout",
-                           "template.default-receive-queue",
-                           "template.queue",
-                           "template.observation-enabled",
-                           "template.allowed-list-patterns",
-                           "listener.simple.consumer-batch-enabled",
-                           "listener.stream.native-listener",
-                           "listener.stream.observation-enabled",
-                           "stream.host",
-                           "stream.port",
-                           "stream.name",
-                           "stream.username",
-                           "stream.password",
-                           "stream.virtual-host",
-                           "ssl.enabled",
-                           "ssl.bundle",
-                           "ssl.algorithm",
-                           "ssl.key-store",
-                           "ssl.key-store-type",
-                           "ssl.key-store-password",
-                           "ssl.key-store-algorithm",
-                           "ssl.trust-store",
-                           "ssl.trust-store-type",
-                           "ssl.trust-store-password",
-                           "ssl.trust-store-algorithm",
-                           "ssl.validate-server-certificate",
-                           "ssl.verify-hostname"}) {
-    keys.push_back({name});
-  }
+  for (const char* name : kOtherKeys) keys.push_back({name});
   add_retry_keys(keys, "template.", 104);
   add_container_keys(keys, "listener.simple.", 105);
   add_container_keys(keys, "listener.direct.", 200);
