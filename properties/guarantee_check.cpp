@@ -30,20 +30,23 @@ GuaranteeReport GuaranteeCheck::run(std::uint64_t most_states) {
   wants_more_ = false;
   const Part whole = Part::whole(*design_);
   GuaranteeReport report;
+  // An abstraction whose trace is no real run is done without, and after that the division into
+  // parts.
   bool real = false;
-  if (reductions_) {
+  for (const Abstraction abstraction : {Abstraction::Allowed, Abstraction::None}) {
+    if (real || !reductions_) break;
+    abstraction_ = abstraction;
     std::vector<Searched> searches;
     std::vector<Part> branches = branches_of(whole, plan());
     if (branches.size() > 1) reductions_used_.insert("branches checked apart");
-    for (Part& branch : branches) {
-      std::ranges::move(search_branch(std::move(branch)), std::back_inserter(searches));
+    for (const Part& branch : branches) {
+      std::ranges::move(search_branch(branch), std::back_inserter(searches));
     }
     real = add_up(searches, report);
-    if (!real) reductions_used_.clear();
   }
-  // An abstraction whose trace is no real run is done without.
   for (const bool reductions : {true, false}) {
     if (real || (reductions && !reductions_)) continue;
+    reductions_used_.clear();
     real = add_up({search_part(whole, whole.compile(guarantee_), reductions)}, report);
   }
   report.reductions.assign(reductions_used_.begin(), reductions_used_.end());
@@ -51,7 +54,7 @@ GuaranteeReport GuaranteeCheck::run(std::uint64_t most_states) {
   return report;
 }
 
-std::vector<GuaranteeCheck::Searched> GuaranteeCheck::search_branch(Part branch) {
+std::vector<GuaranteeCheck::Searched> GuaranteeCheck::search_branch(const Part& branch) {
   Plan plan = branch.compile(guarantee_);
   if (plan.total_messages() > 1 && messages_are_independent(plan)) {
     // A message that can always come to rest holds no other up for ever, so then what is true of
@@ -61,15 +64,23 @@ std::vector<GuaranteeCheck::Searched> GuaranteeCheck::search_branch(Part branch)
                                  [](const Searched& each) { return is_clean(*each.result); });
     };
     std::vector<Searched> alone = search_each_message(branch, guarantee_);
-    if (!plan.needs_way_out() ||
-        (all_clean(alone) && all_clean(search_each_message(branch, Guarantee::Progress)))) {
+    if (plan.guarantee == Guarantee::AtLeastOnce && all_clean(alone)) {
+      std::ranges::move(search_each_message(branch, Guarantee::Progress),
+                        std::back_inserter(alone));
+    }
+    if (!plan.needs_way_out() || all_clean(alone)) {
       reductions_used_.insert("independent messages checked one at a time");
       return alone;
     }
   }
-  plan.merges_dead_connections = plan.max_faults == kUnlimited;
   std::vector<Searched> searches;
-  searches.push_back(search_part(std::move(branch), std::move(plan), true));
+  searches.push_back(search_part(branch, std::move(plan), true));
+  // A run with fewer messages is a run too, and shows a violation that a large search never gets
+  // to.
+  const Searched& all = searches.front();
+  if (!all.result->gaps.empty() && !all.plan.needs_way_out() && all.plan.total_messages() > 1) {
+    std::ranges::move(search_each_message(branch, guarantee_), std::back_inserter(searches));
+  }
   return searches;
 }
 
@@ -88,7 +99,6 @@ std::vector<GuaranteeCheck::Searched> GuaranteeCheck::search_each_message(const 
     single.design.producers = {producer};
     for (Part& part : branches_of(single, single.compile(guarantee))) {
       Plan plan = part.compile(guarantee);
-      plan.merges_dead_connections = plan.max_faults == kUnlimited;
       searches.push_back(search_part(std::move(part), std::move(plan), true));
     }
   }
@@ -96,6 +106,7 @@ std::vector<GuaranteeCheck::Searched> GuaranteeCheck::search_each_message(const 
 }
 
 GuaranteeCheck::Searched GuaranteeCheck::search_part(Part part, Plan plan, bool reductions) {
+  if (reductions) allow_reductions(plan, abstraction_);
   const Blueprint& blueprint = plan;
   const auto [begin, end] = remembered_.equal_range(digest_of(plan));
   auto found = std::find_if(begin, end, [&](const auto& each) {

@@ -33,7 +33,7 @@ class GuaranteeCheck {
     std::uint64_t most_states = 0;
   };
 
-  std::vector<Searched> search_branch(Part branch);
+  std::vector<Searched> search_branch(const Part& branch);
   std::vector<Searched> search_each_message(const Part& branch, Guarantee guarantee);
   Searched search_part(Part part, Plan plan, bool reductions);
   // Returns false if a trace is no run of the whole design.
@@ -45,6 +45,7 @@ class GuaranteeCheck {
   Budget& budget_;
   Witness witness_;
   std::uint64_t most_states_ = 0;
+  Abstraction abstraction_ = Abstraction::None;
   bool wants_more_ = false;
   double seconds_ = 0;
   std::set<std::string> reductions_used_;

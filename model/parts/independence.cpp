@@ -10,35 +10,33 @@
 namespace ackcheck {
 namespace {
 
+// What handling one delivery can do to the others on its channel.
+struct Conduct {
+  bool abandons_after_failure = false;  // The consumer timeout then closes the channel.
+  bool does_worse = false;
+};
+
+bool any_form_in(const Blueprint& plan, Index queue, auto qualifies) {
+  return std::ranges::any_of(
+      plan.forms, [&](const Form& form) { return form.queue == queue && qualifies(form); });
+}
+
 bool can_fail(const Instruction& instruction, const ConsumerPlan& consumer, const Blueprint& plan) {
   if (instruction.is(StepKind::Process)) {
     return plan.faults.intersects({Fault::HandlerError, Fault::PoisonMessage});
   }
   return instruction.is(StepKind::Publish) &&
-         std::ranges::any_of(plan.forms, [&](const Form& form) {
-           return form.queue == consumer.queue && !form.published.empty() &&
+         any_form_in(plan, consumer.queue, [&](const Form& form) {
+           return !form.published.empty() &&
                   plan.routes[form.published[instruction.publish]].confirmed;
          });
 }
 
-bool is_settlement(const Instruction& instruction) {
-  return instruction.is(StepKind::Ack) || instruction.is(StepKind::Requeue) ||
-         instruction.is(StepKind::Reject);
-}
-
-}  // namespace
-
-// A search that would need more copies than this of one message is inconclusive anyway.
-bool can_reach_length_limit(const QueuePlan& queue, const Blueprint& plan) {
-  return queue.max_length < std::uint64_t{plan.total_messages()} * Capacities::kMostCopies &&
-         queue.max_length != kUnlimited;
-}
-
 // Walks every path through the program, with whether the delivery is settled by then.
-bool disturbs_other_deliveries(const ConsumerPlan& consumer, const Blueprint& plan) {
-  if (consumer.program.empty()) return false;
-  if (consumer.sends_stale_acks) return true;
+Conduct conduct_of(const ConsumerPlan& consumer, const Blueprint& plan) {
   const QueuePlan& queue = plan.queues[consumer.queue];
+  if (consumer.program.empty() || !queue.reached || queue.bystander) return {};
+  Conduct conduct = {.does_worse = consumer.sends_stale_acks};
   const bool timeout_hits_others =
       queue.has_consumer_timeout && (consumer.prefetch > 1 || queue.counts_subscribers());
   std::set<std::pair<Index, bool>> seen;
@@ -49,40 +47,31 @@ bool disturbs_other_deliveries(const ConsumerPlan& consumer, const Blueprint& pl
     if (!seen.emplace(at, settled).second) continue;
     const Instruction& instruction = consumer.program[at];
     if (instruction.kind == Instruction::Kind::End) {
-      if (!settled && timeout_hits_others) return true;
+      (instruction.handles_failure ? conduct.abandons_after_failure : conduct.does_worse) |=
+          !settled && timeout_hits_others;
       continue;
     }
-    if (instruction.is(StepKind::Close) || instruction.is(StepKind::Crash) ||
-        instruction.is(StepKind::AckMultiple) || (is_settlement(instruction) && settled)) {
-      return true;
-    }
+    conduct.does_worse |= instruction.is(StepKind::Close) || instruction.is(StepKind::Crash) ||
+                          instruction.is(StepKind::AckMultiple) ||
+                          (instruction.settles() && settled);
     waiting.emplace_back(instruction.is(StepKind::Retry) ? 0 : at + 1,
-                         settled || is_settlement(instruction));
+                         settled || instruction.settles());
     if (instruction.handles_failure || !can_fail(instruction, consumer, plan)) continue;
     for (const Index list :
          {consumer.on_failure, consumer.on_redelivered_failure, consumer.on_exhausted}) {
       waiting.emplace_back(list, settled);
     }
   }
-  return false;
+  return conduct;
 }
 
-bool messages_are_independent(const Blueprint& plan) {
-  const auto shares_fate = [](const ProducerPlan& producer) {
-    const bool batches =
-        producer.confirm == Confirm::Batch || producer.confirm == Confirm::Transaction;
-    return producer.reconcile || (batches && producer.window > 1);
-  };
-  // Others fill it, keep its consumers busy, or are what its mirrors lack.
+// Others fill a queue, keep its consumers busy, or are what its mirrors lack. One publish closes
+// the channel of the others, or declares an exchange that reroutes them.
+bool broker_links_messages(const Blueprint& plan) {
   const auto feels_others = [&](const QueuePlan& queue) {
     return queue.reached &&
            (can_reach_length_limit(queue, plan) || queue.zero_ttl || queue.replicas > 1);
   };
-  const auto disturbs = [&](const ConsumerPlan& consumer) {
-    const QueuePlan& queue = plan.queues[consumer.queue];
-    return queue.reached && !queue.bystander && disturbs_other_deliveries(consumer, plan);
-  };
-  // One publish closes the channel of the others, or declares an exchange that reroutes them.
   const auto reroutes = [&](const Route& route) {
     const auto has_alternate = [](const Route::Hop& hop) { return hop.alternate != kNone; };
     const bool from_client = route.place < plan.producers.size() ||
@@ -90,10 +79,121 @@ bool messages_are_independent(const Blueprint& plan) {
     return (from_client && !plan.exchanges[route.exchange].exists) ||
            (plan.exchanges_may_vanish && std::ranges::any_of(route.hops, has_alternate));
   };
-  return std::ranges::none_of(plan.producers, shares_fate) &&
-         std::ranges::none_of(plan.queues, feels_others) &&
-         std::ranges::none_of(plan.consumers, disturbs) &&
-         std::ranges::none_of(plan.routes, reroutes);
+  return plan.reconciles || std::ranges::any_of(plan.queues, feels_others) ||
+         std::ranges::any_of(plan.routes, reroutes);
+}
+
+bool fails_together(const ProducerPlan& producer) {
+  const bool batches =
+      producer.confirm == Confirm::Batch || producer.confirm == Confirm::Transaction;
+  return batches && producer.window > 1;
+}
+
+// A requeue on account of another message only sets this one back, unless it leaves a mark. It may
+// count towards a delivery limit if the message could fail there by itself, and goes no further.
+bool shrugs_off_requeues(const ConsumerPlan& consumer, const Blueprint& plan) {
+  const QueuePlan& queue = plan.queues[consumer.queue];
+  const auto flag_matters = [&](const ConsumerPlan& each) {
+    return each.queue == consumer.queue && each.on_redelivered_failure != each.on_failure;
+  };
+  if (queue.counts_subscribers() || std::ranges::any_of(plan.consumers, flag_matters)) return false;
+  const auto goes_further = [&](const Form& form) {
+    return form.died != kNone &&
+           std::ranges::any_of(plan.routes[form.died].targets, [&](const auto& target) {
+             return !plan.queues[target.queue].parks();
+           });
+  };
+  return queue.delivery_limit == kUnlimited ||
+         (!consumer.publishes && !any_form_in(plan, consumer.queue, goes_further));
+}
+
+// One copy's marker or failures decide what becomes of another. Skipping a copy does no harm only
+// if the one that set the marker has paid the same debts.
+bool remembers_copies(const ConsumerPlan& consumer, const Blueprint& plan) {
+  if (consumer.max_attempts != kUnlimited || consumer.deduplicate == Deduplicate::MarkFirst)
+    return true;
+  return consumer.deduplicate != Deduplicate::None &&
+         any_form_in(plan, consumer.queue, [&](const Form& one) {
+           return any_form_in(plan, consumer.queue,
+                              [&](const Form& other) { return other.pays != one.pays; });
+         });
+}
+
+// Whether further copies, of the same message or of others, can only ever prevent a loss. A batch
+// that fails on account of another message is sent again or reported, which loses nothing.
+bool one_copy_tells_all(const Blueprint& plan) {
+  if (plan.guarantee != Guarantee::NoSilentLoss || broker_links_messages(plan)) return false;
+  const auto forgets_batches = [](const ProducerPlan& each) {
+    return fails_together(each) && !each.ignores.empty();
+  };
+  const auto links_copies = [&](const ConsumerPlan& consumer) {
+    const Conduct conduct = conduct_of(consumer, plan);
+    return conduct.does_worse || remembers_copies(consumer, plan) ||
+           (conduct.abandons_after_failure && !shrugs_off_requeues(consumer, plan));
+  };
+  return std::ranges::none_of(plan.producers, forgets_batches) &&
+         std::ranges::none_of(plan.consumers, links_copies);
+}
+
+// While a node is down, others can only wait for it, or carry on as they could once it is back.
+bool outages_only_delay(const Blueprint& plan) {
+  const auto is_quorum = [](const QueuePlan& queue) {
+    return queue.type == QueueType::Quorum && !queue.zero_ttl && queue.max_length > 0;
+  };
+  return plan.nodes == 1 ||
+         (std::ranges::all_of(plan.queues, is_quorum) && !plan.exchanges_may_vanish);
+}
+
+}  // namespace
+
+// A search that would need more copies than this of one message is inconclusive anyway.
+bool can_reach_length_limit(const QueuePlan& queue, const Blueprint& plan) {
+  return queue.max_length < std::uint64_t{plan.total_messages()} * Capacities::kMostCopies &&
+         queue.max_length != kUnlimited;
+}
+
+bool disturbs_other_deliveries(const ConsumerPlan& consumer, const Blueprint& plan) {
+  const Conduct conduct = conduct_of(consumer, plan);
+  return conduct.abandons_after_failure || conduct.does_worse;
+}
+
+bool messages_are_independent(const Blueprint& plan) {
+  const auto disturbs = [&](const ConsumerPlan& each) {
+    return disturbs_other_deliveries(each, plan);
+  };
+  return one_copy_tells_all(plan) ||
+         (!broker_links_messages(plan) && std::ranges::none_of(plan.producers, fails_together) &&
+          std::ranges::none_of(plan.consumers, disturbs));
+}
+
+void allow_reductions(Blueprint& plan, Abstraction abstraction) {
+  plan.outages_only_delay = outages_only_delay(plan);
+  for (ConsumerPlan& consumer : plan.consumers)
+    consumer.calm = !disturbs_other_deliveries(consumer, plan);
+  plan.follows_one_copy = one_copy_tells_all(plan);
+  for (QueuePlan& queue : plan.queues) queue.remembers_removed &= !plan.follows_one_copy;
+  if (abstraction == Abstraction::None) return;
+  plan.sheds_copies = plan.follows_one_copy;
+  plan.merges_dead_connections = plan.max_faults == kUnlimited;
+}
+
+// A marker that is set no later than the effect lets no message be processed twice.
+std::optional<std::size_t> most_findings(const Blueprint& plan) {
+  const bool duplicates = plan.guarantee == Guarantee::NoDuplicates;
+  if (!duplicates && plan.guarantee != Guarantee::InOrder) return std::nullopt;
+  std::map<Index, std::vector<Deduplicate>> processors;
+  for (const ConsumerPlan& consumer : plan.consumers) {
+    const QueuePlan& queue = plan.queues[consumer.queue];
+    const auto processes = [](const Instruction& each) { return each.is(StepKind::Process); };
+    if (queue.watched && queue.reached && std::ranges::any_of(consumer.program, processes)) {
+      processors[consumer.queue].push_back(consumer.deduplicate);
+    }
+  }
+  if (!duplicates) return processors.size();
+  return 2 * std::ranges::count_if(processors, [](const auto& queue) {
+           return queue.second != std::vector{Deduplicate::Atomic} &&
+                  queue.second != std::vector{Deduplicate::MarkFirst};
+         });
 }
 
 }  // namespace ackcheck

@@ -32,7 +32,7 @@ class Packed final : public WorldBase<PackedWorld> {
     return ACKCHECK_RULES::eager_action(sys(), faults_remain);
   }
   void forget(bool faults_remain) override { ACKCHECK_RULES::forget(sys(), faults_remain); }
-  bool is_decided() override { return ACKCHECK_RULES::is_decided(sys()); }
+  bool can_be_skipped() override { return ACKCHECK_RULES::can_be_skipped(sys()); }
 
   // The instances of a consumer have one plan, and only an entry's holder refers to one. So the
   // state is as good as the one with their parts sorted and the holders renamed to match.

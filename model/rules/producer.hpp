@@ -245,14 +245,14 @@ inline void crash(System& sys, Producer& producer) {
     abandon(sys, message, owed_for(sys, message), Cause::ProducerCrashed, producer.index);
     clear_record(sys, producer, message);
   };
-  if (!producer.plan->outbox) {
-    for (const Small message : producer.failed) die_with(message);
-    producer.failed.clear();
-  }
   close_publisher(sys, channel_of(sys, producer), Detail::ClientCrash, [&](const auto& sent) {
     if (producer.plan->outbox) return send_again(sys, producer, sent.message);
     die_with(sent.message);
   });
+  if (!producer.plan->outbox) {
+    for (const Small message : producer.failed) die_with(message);
+    producer.failed.clear();
+  }
   end_batch(producer);
 }
 

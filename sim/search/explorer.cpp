@@ -110,7 +110,7 @@ inline std::uint64_t Explorer::take(Action action, Index state, Chunk& chunk) {
   }
   const Link link(state, action, code);
   if (!breaches_.empty()) report_breaches(link, chunk);
-  if (reductions_ && world_->is_decided()) return 0;
+  if (reductions_ && world_->can_be_skipped()) return 0;
 
   const std::uint64_t next = fingerprint();
   Candidate& candidate =

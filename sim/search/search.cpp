@@ -3,6 +3,7 @@
 // the same for any number of threads.
 #include <fmt/core.h>
 
+#include <ackcheck/model/parts.hpp>
 #include <algorithm>
 #include <atomic>
 #include <deque>
@@ -16,6 +17,8 @@ namespace {
 
 constexpr Index kChunkStates = 256;
 constexpr std::size_t kChunksPerThread = 32;
+// A search that can find nothing goes on this far, to tell how messages end.
+constexpr Index kStatesForCoverage = 50'000;
 constexpr std::size_t kFewestChunksToShare = 4;
 
 // Thrown to end a search early.
@@ -23,6 +26,7 @@ struct Stop {
   std::string why;
 };
 struct NeedsMoreRoom {};
+struct NothingLeftToFind {};
 
 class Search {
  public:
@@ -102,6 +106,10 @@ class Search {
   void run_batch() {
     const std::span<Chunk> batch(chunks_.data(), std::exchange(batch_size_, 0));
     if (batch.empty()) return;
+    if (result_.found.size() == most_findings_ &&
+        (!result_.found.empty() || tree_.size() > kStatesForCoverage)) {
+      throw NothingLeftToFind{};
+    }
     if (auto why = budget_.reason_to_stop(bytes_needed())) throw Stop{*why};
     if (tree_.size() > options_.most_states) {
       throw Stop{fmt::format("it has more than {} states", options_.most_states)};
@@ -212,6 +220,8 @@ class Search {
   Crew& crew_;
   SearchResult& result_;
 
+  const std::optional<std::size_t> most_findings_ =
+      options_.reductions ? most_findings(plan_) : std::nullopt;
   Tree tree_;
   std::vector<SeenTable> tables_;
   Parents parents_;
@@ -244,6 +254,9 @@ SearchResult search(const Plan& plan, const SearchOptions& options, Budget& budg
       Search(plan, options, capacities, budget, crew, result).run();
     } catch (const NeedsMoreRoom&) {
       continue;  // What it found so far, it would find again in the same way.
+    } catch (const NothingLeftToFind&) {
+      result.gaps.clear();
+      result.faults_covered = plan.max_faults;
     } catch (const Stop& stop) {
       result.gaps.push_back(stop.why);
     } catch (const std::bad_alloc&) {

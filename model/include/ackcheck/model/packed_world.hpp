@@ -68,8 +68,8 @@ class PackedWorld : public World {
   virtual std::optional<Action> eager_action(bool faults_remain) = 0;
   // Drops from the state whatever can no longer matter.
   virtual void forget(bool faults_remain) = 0;
-  // Whether nothing that may still happen can break the guarantee.
-  virtual bool is_decided() = 0;
+  // Whether nothing can go wrong from here on, or nothing that another state does not show.
+  virtual bool can_be_skipped() = 0;
   // The same for states that differ only in which instance of a consumer is which.
   virtual std::uint64_t symmetric_fingerprint() = 0;
 };

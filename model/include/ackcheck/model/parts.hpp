@@ -24,6 +24,15 @@ std::vector<Part> branches_of(const Part& part, const Plan& plan);
 // Whether one message can do nothing to another but hold it up.
 bool messages_are_independent(const Blueprint& plan);
 
+// Whether a search may cover more than the model does, so that a trace may turn out not to be real.
+enum class Abstraction : std::uint8_t { None, Allowed };
+
+// Switches on each reduction of single states whose conditions the plan meets.
+void allow_reductions(Blueprint& plan, Abstraction abstraction);
+
+// How many findings there can be at most, where the plan alone tells.
+std::optional<std::size_t> most_findings(const Blueprint& plan);
+
 // A branch within the plan of the whole. The rest can stand still without changing its fate.
 struct Focus {
   std::vector<bool> places;

@@ -88,6 +88,9 @@ struct Instruction {
   Index if_marked = 0;    // Where to go on when a test finds the marker.
 
   [[nodiscard]] bool is(StepKind wanted) const { return kind == Kind::Step && step == wanted; }
+  [[nodiscard]] bool settles() const {
+    return is(StepKind::Ack) || is(StepKind::Requeue) || is(StepKind::Reject);
+  }
   friend bool operator==(const Instruction&, const Instruction&) = default;
 };
 
@@ -116,6 +119,7 @@ struct ConsumerPlan {
   bool sends_stale_acks = false;
   bool requeue_counts = true;  // Towards the delivery limit.
   bool publishes = false;
+  bool calm = false;  // No delivery disturbs another. Set by allow_reductions().
   // The handler starts at 0, and each list of failure steps where these say.
   std::vector<Instruction> program;
   Index on_failure = 0;
@@ -238,7 +242,11 @@ struct Blueprint {
   bool flags_failed_dead_letters = false;  // D20, if anyone reads the flag.
   bool keeps_true_tags = false;  // Otherwise delivery tags count only the open deliveries.
   bool every_copy_may_come_back = false;
-  bool merges_dead_connections = false;  // An abstraction: one record for all that hold nothing.
+  // Set by allow_reductions().
+  bool outages_only_delay = false;
+  bool follows_one_copy = false;
+  bool sheds_copies = false;
+  bool merges_dead_connections = false;
   Index mark_columns = 0;
 
   std::vector<ExchangePlan> exchanges;
