@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <ackcheck/properties/check.hpp>
+#include <ackcheck/sim/random.hpp>
 
 #include "support/findings.hpp"
 
@@ -27,7 +28,8 @@ TEST(Cases, EachHasItsExpectedVerdictAndEveryTraceReplays) {
 
 TEST(Cases, ReductionsChangeNoFinding) {
   for (const Case& each : load_cases()) {
-    if (each.design.queues.size() > 4) continue;  // Whole systems are too large without them.
+    // Without them, whole systems are too large and unlimited faults never end.
+    if (each.design.queues.size() > 4 || each.design.check.max_faults == kUnlimited) continue;
     SCOPED_TRACE(each.row);
     EXPECT_EQ(faults_by_id(check(each.design)),
               faults_by_id(check(each.design, {.reductions = false})));
@@ -41,6 +43,40 @@ TEST(Cases, SimulationAgreesWithSearch) {
     EXPECT_EQ(name_of(simulated.verdict()), each.verdict == "holds" ? "not-found" : each.verdict);
     EXPECT_THAT(ids_of(simulated), testing::IsSubsetOf(ids_of(check(each.design))));
   }
+}
+
+TEST(Cases, EveryCauseIsFoundInSome) {
+  EnumSet<Cause> unfound = EnumSet<Cause>::all();
+  unfound.erase(Cause::None);
+  for (const Case& each : load_cases()) {
+    const Report report = check(each.design);
+    for (const Finding& finding : report.guarantees.front().findings) {
+      unfound.erase(finding.trace.violation.cause);
+    }
+  }
+  for (const Cause cause : unfound.values()) ADD_FAILURE() << name_of(cause);
+}
+
+TEST(Cases, EveryActionIsTakenAndTellsWhatItDoes) {
+  EnumSet<ActionKind> untaken = EnumSet<ActionKind>::all();
+  Random random(1);
+  for (const Case& each : load_cases()) {
+    const Plan plan = compile(each.design, {.observed = true});
+    const std::unique_ptr<RoomyWorld> world = make_roomy_world(plan);
+    std::vector<RawEvent> events;
+    world->observe(&events);
+    for (int step = 0; step < 2000; ++step) {
+      if (step % 40 == 0) world->reset();
+      const auto actions = random.one_in(8) ? world->fault_actions() : world->ordinary_actions();
+      if (actions.empty()) continue;
+      const Action action = actions[random.below(actions.size())];
+      events.clear();
+      world->apply(action, random);
+      ASSERT_FALSE(events.empty()) << name_of(action.kind) << " in " << each.row;
+      untaken.erase(action.kind);
+    }
+  }
+  for (const ActionKind kind : untaken.values()) ADD_FAILURE() << name_of(kind);
 }
 
 }  // namespace
