@@ -142,6 +142,7 @@ inline void skip_processing(System& sys, const Handler& handler) {
     Debt& debt = debt_of(sys, job.message, index);
     if (debt.keepers > 0) set_blame(debt, Cause::MarkedUnprocessed, handler.instance.plan->place);
   }
+  handler.job().excused = sys.plan.guarantee == Guarantee::NoSilentLoss;
   go_to(sys, handler, handler.instruction().if_marked);
 }
 
@@ -179,8 +180,10 @@ inline void send_settlement(System& sys, const Handler& handler, StepKind step) 
     ACKCHECK_TELL(sys, SettlementDropped, .actor = at(instance), .message = job.message,
                   .step = step);
   } else {
-    instance.settlements.push_back(
-        {.tag = job.tag, .step = static_cast<Small>(step), .stale = handler.stale});
+    instance.settlements.push_back({.tag = job.tag,
+                                    .step = static_cast<Small>(step),
+                                    .stale = handler.stale,
+                                    .excused = job.excused});
     ACKCHECK_TELL(sys, SettlementSent, .actor = at(instance), .other = at(sys.queue_of(instance)),
                   .message = job.message, .step = step, .count = job.tag, .again = handler.stale);
   }
@@ -194,6 +197,7 @@ inline Index route_of(const System& sys, const Handler& handler) {
 inline void publish_onward(System& sys, const Handler& handler) {
   const Index route = route_of(sys, handler);
   publish(sys, sys.publishers[handler.instance.publisher], handler.job().message, route, false);
+  handler.job().excused = sys.plan.guarantee == Guarantee::NoSilentLoss;
   if (!sys.route(route).confirmed) return go_on(sys, handler);
   handler.job().waiting = 1;
 }
@@ -212,6 +216,7 @@ inline void resume(System& sys, Instance& instance, const Publication& publicati
   handler.job().waiting = 0;
   const Route& route = sys.route(publication.route);
   if (outcome && !route.ignores.contains(*outcome)) {
+    handler.job().excused = 0;
     blame(sys, publication.message, route.standing, Cause::None, 0);
     return fail_step(sys, handler);
   }

@@ -112,7 +112,8 @@ struct Job {
   Small retried : 1;
   Small settled : 1;
   Small waiting : 1;  // For the confirm of a publish.
-  Small spare : kSmallBits - 4;
+  Small excused : 1;  // It has passed the message on, or found its marker, so acks in good faith.
+  Small spare : kSmallBits - 5;
 
   [[nodiscard]] bool started() const { return next != 0 || retried || waiting; }
   friend bool operator==(const Job&, const Job&) = default;
@@ -123,7 +124,8 @@ struct Settlement {
   Small tag;
   Small step : 4;
   Small stale : 1;  // Its tag is from an earlier channel.
-  Small spare : kSmallBits - 5;
+  Small excused : 1;
+  Small spare : kSmallBits - 6;
 };
 
 // Clients and classic queues are not placed on nodes in advance. Each has a set of nodes that it is

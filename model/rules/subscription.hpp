@@ -216,7 +216,7 @@ inline void retire_tag(const System& sys, Queue& queue, Instance& instance, Smal
   --instance.state->last_tag;
 }
 
-// `cause` is what an ack is blamed for if the message turns out not to be processed.
+// `cause` is what an ack is blamed for if the message turns out not to be processed, if anything.
 inline void settle_one(System& sys, Queue& queue, Instance& instance, Index position, StepKind step,
                        Cause cause) {
   Entry& held = queue.entries[position];
@@ -234,12 +234,8 @@ inline void settle_one(System& sys, Queue& queue, Instance& instance, Index posi
   if (step == StepKind::Reject) return dead_letter(sys, queue, position, Cause::Rejected);  // D1
   const Entry entry = remove(sys, queue, position, Cause::None);
   const Standing& standing = sys.form(entry.form).standing;
-  // A handler that passed the message on, or found its marker, acks in good faith.
-  const bool excused = instance.plan->publishes || instance.plan->deduplicate != Deduplicate::None;
-  if (cause != Cause::AckedUnprocessed || !excused) {
-    blame(sys, entry.message, standing, cause, instance.plan->place);
-  }
-  release(sys, entry.message, standing, cause, instance.plan->place);
+  if (cause != Cause::None) blame(sys, entry.message, standing, cause, instance.plan->place);
+  release(sys, entry.message, standing, Cause::AckedUnprocessed, instance.plan->place);
 }
 
 // The broker takes the oldest frame of the channel.
@@ -249,8 +245,8 @@ inline void settle(System& sys, Queue& queue, Instance& instance) {
   instance.settlements.erase(0);
   const Index position = find_delivery(queue, instance, settlement.tag);
   if (position == kNone) return close_channel(sys, instance, Detail::UnknownTag);  // K6
-  settle_one(sys, queue, instance, position, step,
-             settlement.stale ? Cause::StaleAck : Cause::AckedUnprocessed);
+  const Cause cause = settlement.excused ? Cause::None : Cause::AckedUnprocessed;
+  settle_one(sys, queue, instance, position, step, settlement.stale ? Cause::StaleAck : cause);
   if (step != StepKind::AckMultiple) return;
 
   // K5. Going down from the newest leaves the lower tags as they are.

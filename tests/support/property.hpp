@@ -17,12 +17,13 @@ inline testing::AssertionResult holds_in(int cases, const std::function<void()>&
 }
 
 // Discards a design whose search is large, by its states and not by the clock.
-inline Report check_small(const Design& design) {
+inline Report check_small(const Design& design, bool reductions = true) {
   constexpr std::uint64_t kMostStates = 30'000;
   std::atomic<bool> too_large = false;
   const auto watch = [&](const Progress& progress) { too_large = progress.done > kMostStates; };
   Report report =
-      check(design, {.limits = {.threads = 1, .cancel = &too_large, .on_progress = watch}});
+      check(design, {.reductions = reductions,
+                     .limits = {.threads = 1, .cancel = &too_large, .on_progress = watch}});
   RC_PRE(!too_large.load());
   return report;
 }

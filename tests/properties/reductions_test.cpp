@@ -1,0 +1,72 @@
+#include <ackcheck/properties/check.hpp>
+
+#include "support/findings.hpp"
+#include "support/property.hpp"
+
+namespace ackcheck::test {
+namespace {
+
+using Reduced = std::function<Report(const Design&)>;
+
+// The same findings, each with the same number of faults, and so the same verdict.
+void agrees_with_unreduced(const Constraints& constraints, const Reduced& reduced) {
+  const Design design = *gen::designs(constraints);
+  const Report expected = check_small(design, false);
+  RC_PRE(expected.guarantees.front().gaps.empty());
+  const Report found = reduced(design);
+  RC_ASSERT(faults_by_id(found) == faults_by_id(expected));
+  RC_ASSERT(found.verdict() == expected.verdict());
+}
+
+Report with_reductions(const Design& design) { return check(design, {.limits = {.threads = 1}}); }
+
+Constraints small_designs(Guarantee guarantee, std::optional<Faults> faults) {
+  Constraints constraints = {.faults = faults,
+                             .guarantees = GuaranteeSet{guarantee},
+                             .most_queues = 3,
+                             .most_producers = 1};
+  constraints.features.erase(Feature::Scoping);
+  return constraints;
+}
+
+TEST(Reductions, ChangeNoFindingUnderAnyOneKindOfFault) {
+  for (const GuaranteeRow& guarantee : kGuarantees) {
+    for (const FaultRow& fault : kFaults) {
+      const Constraints constraints = small_designs(guarantee.value, Faults{fault.value});
+      EXPECT_TRUE(holds_in(12, [&] { agrees_with_unreduced(constraints, with_reductions); }))
+          << guarantee.name << " under " << fault.name;
+    }
+  }
+}
+
+TEST(Reductions, ChangeNoFindingUnderMixedFaults) {
+  for (const GuaranteeRow& guarantee : kGuarantees) {
+    Constraints constraints = small_designs(guarantee.value, std::nullopt);
+    constraints.most_producers = 2;
+    EXPECT_TRUE(holds_in(40, [&] { agrees_with_unreduced(constraints, with_reductions); }))
+        << guarantee.name;
+  }
+}
+
+// Most random designs are violated at once; these get to where the reductions have to be right.
+TEST(Reductions, ChangeNoFindingInProtectedDesigns) {
+  Constraints constraints = small_designs(Guarantee::NoSilentLoss, std::nullopt);
+  constraints.protections = EnumSet<Protection>::all();
+  constraints.features = {Feature::Clusters, Feature::Limits, Feature::Handling};
+  EXPECT_TRUE(holds_in(100, [&] { agrees_with_unreduced(constraints, with_reductions); }));
+}
+
+TEST(Reductions, AnUnsoundOneIsCaught) {
+  const Reduced one_message_whatever_the_design = [](Design design) {
+    design.check.messages = 1;
+    return with_reductions(design);
+  };
+  const Constraints constraints =
+      small_designs(Guarantee::NoSilentLoss, Faults{Fault::HandlerError});
+  const testing::AssertionResult result =
+      holds_in(2000, [&] { agrees_with_unreduced(constraints, one_message_whatever_the_design); });
+  EXPECT_NE(std::string(result.message()).find("Falsifiable"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace ackcheck::test
