@@ -8,6 +8,9 @@
 namespace ackcheck::cli {
 namespace {
 
+// Long runs come in smaller numbers, so that the default ends well within the time limit.
+constexpr std::uint64_t kMessagesByDefault = 2'000'000;
+
 constexpr std::uint64_t kLargest = std::numeric_limits<std::uint64_t>::max();
 
 struct SimulateJob : Job {
@@ -54,7 +57,9 @@ Exit run(SimulateJob& job) {
   if (job.is_timed) return run_timed(job);
   const Design design = job.design();
   SimulateOptions& options = job.simulation;
-  options.runs = job.runs.value_or(options.runs);
+  const std::uint64_t messages = std::uint64_t{design.check.messages} * design.producers.size();
+  options.runs = job.runs.value_or(
+      std::clamp<std::uint64_t>(kMessagesByDefault / (messages + 1), 1, options.runs));
   options.limits = job.search.limits;
   const Report report = watched(options.limits, "run", [&] { return simulate(design, options); });
   return conclude(job, report, renderer(job.format, design, report), seed_commands(job, report));
@@ -72,7 +77,8 @@ Command simulate_command() {
       {{"--seed", "S",
         "The runs use the seeds S, S+1, ... [" + std::to_string(simulation.seed) + "]",
         [&](const std::string& text) { simulation.seed = whole_number(text, 0, kLargest); }},
-       {"--runs", "N", "How many runs [" + std::to_string(simulation.runs) + "]",
+       {"--runs", "N",
+        "How many runs [" + std::to_string(simulation.runs) + ", or fewer if they are long]",
         [&](const std::string& text) { chosen.runs = whole_number(text, 1, kLargest); }},
        {"--shard", "K/N", "Take only the Kth of every N seeds, to share the runs among machines",
         [&](const std::string& text) { take_shard(simulation, text); }},
