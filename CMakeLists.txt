@@ -62,6 +62,8 @@ add_subdirectory(properties/package)
 if(ACKCHECK_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(examples/library)
+  add_subdirectory(tools/bench/library)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -16,7 +16,7 @@ build_needs=(
 test_needs=(
   "${build_needs[@]}"
   'libgtest-dev:<gtest/gtest.h>' 'libgmock-dev:<gmock/gmock.h>' 'librapidcheck-dev:<rapidcheck.h>'
-  'libbenchmark-dev:<benchmark/benchmark.h>'
+  'libbenchmark-dev:<benchmark/benchmark.h>' 'librange-v3-dev:<range/v3/all.hpp>'
 )
 
 is_present() {

@@ -93,6 +93,39 @@ TEST(Restart, R12_AGracefulStopDeletesAnAutoDeleteQueueThatHasAConsumer) {
       .expect(lost(Cause::AutoDeleted));
 }
 
+TEST(Restart, R14_OneCrashMayCountTwiceTowardsTheDeliveryLimit) {
+  given({kQuorum, "queues.q.delivery-limit=1", "consumers.c.instances=2"})
+      .publish()
+      .confirm()
+      .deliver("c#1")
+      .take(Connect, "c#2")
+      .crash_broker({{Question::NextHolder, 1}})
+      .expect({.kind = Removed, .cause = Cause::DeliveryLimit});
+}
+
+TEST(Restart, R15_AClassicQueueOverItsLimitDropsItsHeadAsItStarts) {
+  given({kRejectPublish, "queues.q.max-length=1"})
+      .publish()
+      .confirm()
+      .deliver()
+      .publish()
+      .confirm()
+      .crash_broker()
+      .expect({Removed, 1})
+      .expect_queue("q", "2R");
+}
+
+TEST(Restart, R16_AGracefulStopMayHandOneConsumersMessageToAnother) {
+  given({"consumers.d={queue: q}"})
+      .publish()
+      .confirm()
+      .deliver("c")
+      .take(Connect, "d")
+      .crash_broker({{Question::Graceful, 1}, {Question::DeliversFirst, 1}})
+      .expect({.kind = Delivered, .message = 1, .at = "d"})
+      .expect_queue("q", "");
+}
+
 TEST(PowerCut, W1_W3_W4_OnlyAQuorumQueueSyncsBeforeItConfirms) {
   given().publish().confirm().take(PowerLoss, "", kOneLost).expect(lost(Cause::NotSynced));
   given({kStream}).publish().confirm().take(PowerLoss, "", kOneLost).expect(lost(Cause::NotSynced));

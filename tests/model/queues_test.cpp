@@ -43,6 +43,15 @@ TEST(Consuming, K2_K12_UnackedMessagesGoBackOnceTheBrokerNotices) {
       .expect_queue("q", "1R 2R 3");
 }
 
+TEST(Consuming, K2a_SoTheyDoInAQuorumQueueWithNoDeliveryLimit) {
+  given({kQuorum, kOld})
+      .publish()
+      .publish()
+      .deliver()
+      .take(ConsumerCrash)
+      .expect_queue("q", "1R 2");
+}
+
 TEST(Consuming, K3_K4_WhereARequeuedMessageGoes) {
   const auto expect_order = [](Overrides changes, std::string_view order) {
     changes.insert(changes.end(), {kRequeues, kTwoHandlers});
@@ -253,6 +262,43 @@ TEST(DeadLetters, D17_D18_D19_ACycleGoesOnOnlyThroughARejection) {
       .take(ExpireMessage)
       .expect_queue("q", "[1]")
       .expect_impossible(ForwardDeadLetter);
+}
+
+TEST(DeadLetters, D20_BetweenQuorumQueuesARejectedMessageArrivesAsRedelivered) {
+  for (const std::string version : {"4.2", "3.13"}) {
+    given({kQuorum, kRejects, kDeadLetters, "queues.other.type=quorum",
+           "consumers.d={queue: other}", "broker.version=" + version})
+        .publish()
+        .deliver("c")
+        .handle()
+        .settle()
+        .deliver("d")
+        .expect({.kind = Delivered, .at = "d", .again = version == "4.2"});
+  }
+}
+
+TEST(DeadLetters, D21_AFullQuorumTargetMayTakeThem) {
+  given({kRejects, kDeadLetters, "queues.other.type=quorum", "queues.other.max-length=0",
+         "queues.other.overflow=reject-publish"})
+      .publish()
+      .deliver()
+      .handle()
+      .settle()
+      .publish()
+      .deliver()
+      .handle()
+      .take(Settle, "c", {{Question::AcceptsBurst, 1}})
+      .expect_queue("other", "1 2");
+}
+
+TEST(Length, L21_AQueueMayDeliverBetweenTheMessagesOfACommit) {
+  given({kOneMessage, "producers.p.confirm=transaction"})
+      .take(Connect)
+      .take(Send)
+      .take(Send)
+      .take(Commit)
+      .take(Route, "p", {{Question::DeliversFirst, 1}})
+      .expect_queue("q", "(1) 2");
 }
 
 TEST(Length, L1_DropHeadConfirmsAllAndKeepsTheNewest) {

@@ -165,7 +165,7 @@ TEST(HandlerCode, HandlersRace) {
 TEST(HandlerCode, ACrashDestroysTheFrameAndKeepsTheStore) {
   const auto alive = std::make_shared<int>();
   const auto code = [&](Delivery& delivery) -> Task {
-    const std::shared_ptr<int> in_frame = alive;
+    const std::shared_ptr<int> in_frame = std::weak_ptr(alive).lock();
     co_await mark_first(delivery);
   };
   Scenario scenario(textbook(), {{"biller", code}});
