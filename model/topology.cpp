@@ -74,9 +74,9 @@ Topology::Topology(const Design& design) {
   }
   for (const Exchange& exchange : design.exchanges) {
     const unsigned index = exchange_index(exchange.name);
-    if (exchange.alternate_exchange && exchange.unknown.empty()) {
+    if (exchange.alternate_exchange) {
       const unsigned alternate = add_exchange(*exchange.alternate_exchange);
-      exchanges_[index].alternate = alternate;
+      if (exchange.unknown.empty()) exchanges_[index].alternate = alternate;
     }
     for (const Binding& binding : exchange.bindings) {
       add_edge({add_exchange(binding.exchange), index, false, &binding}, binding.key);

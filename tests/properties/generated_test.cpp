@@ -61,6 +61,11 @@ TEST(Generated, SearchLetsAConsumerComeLateToAQueueWithNoRoom) {
   EXPECT_THAT(design, Violates(Cause::DroppedHead));
 }
 
+TEST(Generated, AnExchangeThatIsNotModelledMayNameAMissingAlternate) {
+  const Overrides unused = {"exchanges.late={not-modelled: a plugin, alternate-exchange: missing}"};
+  EXPECT_THAT(with_overrides(textbook(), unused), Guarantees());
+}
+
 TEST(Generated, EveryReportedTraceReplaysToItsFinding) {
   std::size_t replayed = 0;
   EXPECT_TRUE(holds_in(120, [&] {
