@@ -118,7 +118,10 @@ inline bool send_dead_letter(System& sys, Queue& source, Index message, const Fo
   blame(sys, message, form.standing, no_route, place);  // D3, D17
   bool taken = route.opaque;
   const Index targets = for_each_target(sys, route, [&](Queue& target, Index target_form) {
-    const Detail why = refusal(sys, target, false, false);
+    // R17: what a queue gives up as its node starts may find the target not yet started.
+    const bool too_early = (source.state->down || !sys.any_node_up()) &&
+                           sys.either(Question::MessagesLost, target.index);
+    const Detail why = too_early ? Detail::QueueDown : refusal(sys, target, false, false);
     if (why == Detail::None) {
       taken = true;
       return enqueue(sys, target, route,

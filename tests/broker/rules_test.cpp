@@ -46,6 +46,15 @@ TEST(ObservedRules, OneCrashCanCountTwiceWithTwoConsumers) {  // R14
             Ids{"delivery-limit@queue.jobs"});
 }
 
+TEST(ObservedRules, ADeadLetterCanBeLostAsTheNodeStarts) {  // R17
+  const Overrides strict = {R"(queues.jobs={type: quorum, delivery-limit: 0,
+                               dead-letter-exchange: "", dead-letter-routing-key: failed})"};
+  EXPECT_TRUE(findings_with(strict).contains("dead-letter-refused@queue.jobs"));
+  EXPECT_EQ(findings_with(strict, {"queues.jobs.dead-letter-strategy=at-least-once",
+                                   "queues.jobs.overflow=reject-publish"}),
+            Ids{});
+}
+
 TEST(ObservedRules, AQueueThatGoesWithItsConsumerDeadLettersNothing) {  // L8
   EXPECT_EQ(findings_with({R"(queues.jobs={durable: true, auto-delete: true, message-ttl: 0,
                               dead-letter-exchange: "", dead-letter-routing-key: failed})",
