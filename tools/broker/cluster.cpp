@@ -127,6 +127,9 @@ void Cluster::freeze(unsigned node) {
 }
 
 void Cluster::sync_disks() const {
+  if (!shape_.own_disks) return;
+  // Mnesia keeps new declarations in memory for a moment. Under Khepri the call fails.
+  control({"eval", "catch rpc:multicall(mnesia, sync_log, [])."});
   for (const Node& node : nodes_) {
     if (node.disk) node.disk->sync();
   }

@@ -49,13 +49,19 @@ class Round {
         phase(*schedule);
         continue;
       } catch (const Difference& difference) {
-        campaign_->mismatches.push_back(schedule->mismatch(difference.what()));
+        report(schedule->mismatch(difference.what()));
+      } catch (const TooManyStates&) {
+        ++campaign_->cut_short;
       } catch (const StagingError& error) {
-        campaign_->mismatches.push_back(schedule->mismatch(error.what()));
+        report(schedule->mismatch(error.what()));
       }
-      if (options_->on_mismatch) options_->on_mismatch(campaign_->mismatches.back());
       ended_.splice(ended_.end(), schedules_, schedule);
     }
+  }
+
+  void report(const Mismatch& mismatch) {
+    campaign_->mismatches.push_back(mismatch);
+    if (options_->on_mismatch) options_->on_mismatch(mismatch);
   }
 
   void finish() {

@@ -6,7 +6,6 @@ namespace ackcheck::broker {
 namespace {
 
 constexpr std::size_t kMostCandidates = 50'000;
-constexpr const char* kTooMany = "too many states of the model fit";
 
 bool is_on(const Log& log, const Event& event) {
   if (event.kind == EventKind::ChannelClosed) {
@@ -107,7 +106,7 @@ Candidates Fit::with_spontaneous_steps(Candidates from, const std::vector<Log>& 
     if (seen.emplace(candidate.world->fingerprint(), candidate.read, candidate.timers).second) {
       reached.push_back(std::move(candidate));
     }
-    if (reached.size() > kMostCandidates) throw StagingError(kTooMany);
+    if (reached.size() > kMostCandidates) throw TooManyStates();
   };
   for (Candidate& candidate : from) add(std::move(candidate));
   for (std::size_t at = 0; at < reached.size(); ++at) {  // NOLINT(*-loop-convert): it grows.
@@ -189,7 +188,7 @@ std::vector<Fit::Transition> Fit::transitions(const Candidate& from, Action acti
     next.step = name_step(*plan_, step);
     for (const RawEvent& event : events) next.events.push_back(next.narrator.name(event));
     found.push_back(std::move(next));
-    if (found.size() > kMostCandidates) throw StagingError(kTooMany);
+    if (found.size() > kMostCandidates) throw TooManyStates();
   } while (choices.next());
   return found;
 }

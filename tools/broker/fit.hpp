@@ -14,6 +14,12 @@ Plan observed_plan(Design design);
 // The timers that can run out while we watch, as an action and the name of its queue or consumer.
 using Timers = std::set<std::pair<ActionKind, std::string>>;
 
+// So many states fit that the run cannot be judged.
+class TooManyStates : public StagingError {
+ public:
+  TooManyStates() : StagingError("too many states of the model fit") {}
+};
+
 struct Candidate {
   std::shared_ptr<RoomyWorld> world;
   std::vector<std::size_t> read;  // How much of each log its run explains.

@@ -35,6 +35,10 @@ void Lockstep::take(const std::vector<Move>& moves) {
   for (const Move& move : moves) record_.push_back(words_for(move));
   moves_.insert(moves_.end(), moves.begin(), moves.end());
   stage_.perform(moves);
+  if (moves.front().action == ActionKind::Route || moves.front().action == ActionKind::Settle) {
+    stage_.listen();
+    stage_.site().await_quorum_log();
+  }
   settle();
 }
 

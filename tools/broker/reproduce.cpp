@@ -58,8 +58,12 @@ class Attempt {
       stop(Agreement::NotStaged, error.what());
     }
     result_->record = lockstep.record();
-    // Policies, and what a lost node has forgotten, are not worth undoing.
-    if (result_->on_broker.empty() || cluster.shape() != Cluster::Shape{}) return false;
+    // Policies, and what a fault does to a disk or a cluster, are not worth undoing.
+    const auto is_mirrored = [](const Queue& queue) { return queue.ha_mode.has_value(); };
+    const bool is_changed = std::ranges::any_of(trace_->design->queues, is_mirrored) ||
+                            std::ranges::any_of(moves_, downs_a_node, &Move::action);
+    if (result_->on_broker.empty() || (is_changed && cluster.shape() != Cluster::Shape{}))
+      return false;
     lockstep.stage().clear();
     return true;
   }

@@ -46,6 +46,23 @@ const Queue& Site::queue(const std::string& name) const {
 
 Connection& Site::probe() { return probe_at(cluster_->nodes_up().back()); }
 
+void Site::forget_probes() {
+  probes_.clear();
+  marker_.reset();
+}
+
+void Site::await_quorum_log() {
+  const bool has_log =
+      std::ranges::count(setup_->design.queues, QueueType::Quorum, &Queue::type) > 0;
+  if (!has_log || cluster_->shape().nodes > 1) return;
+  const Queue marks{.name = "ackcheck: marks", .type = QueueType::Quorum, .max_length = 1};
+  if (!marker_) {
+    marker_ = open_confirming();
+    declare_on(*marker_, marks);
+  }
+  send_other_traffic(*marker_, marks);
+}
+
 Connection& Site::probe_at(unsigned node) {
   auto& connection = probes_[node];
   if (!connection) {

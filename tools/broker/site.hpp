@@ -27,7 +27,10 @@ class Site {
   [[nodiscard]] const Queue& queue(const std::string& name) const;
   // A connection of the driver's own, to a node that is up.
   Connection& probe();
-  void forget_probes() { probes_.clear(); }
+  void forget_probes();
+  // A quorum queue acts on a frame only once it is in the node's log, which all such queues share.
+  // Returns when a later entry of ours is there too.
+  void await_quorum_log();
 
   // Declares the queue unless it exists. An exclusive one then belongs to this client.
   void ensure(const Queue& queue, const std::shared_ptr<Connection>& client);
@@ -53,6 +56,7 @@ class Site {
   Cluster* cluster_;
   const Setup* setup_;
   std::map<unsigned, std::unique_ptr<Connection>> probes_;
+  std::unique_ptr<Connection> marker_;
   std::map<std::string, std::weak_ptr<Connection>> owners_;
   std::map<std::string, std::size_t> other_traffic_;
 };

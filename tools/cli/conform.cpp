@@ -34,9 +34,9 @@ std::string summary_text(const broker::Campaign& campaign) {
   for (const auto& [kind, count] : campaign.observations) {
     observations.push_back(fmt::format("{} {}", kind, count));
   }
-  return fmt::format("Done: {}\nHeard: {}\nRabbitMQ {}: {}, {}\n", joined(moves),
+  return fmt::format("Done: {}\nHeard: {}\nRabbitMQ {}: {} ({} cut short), {}\n", joined(moves),
                      joined(observations), campaign.version,
-                     counted(campaign.schedules, "schedule"),
+                     counted(campaign.schedules, "schedule"), campaign.cut_short,
                      counted(campaign.mismatches.size(), "difference"));
 }
 
