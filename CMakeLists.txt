@@ -28,6 +28,9 @@ function(ackcheck_target_defaults target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # When optimising, g++ 12 raises these falsely inside std::string.
     target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized)
+  elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    # The stable_sort of libstdc++ 12 uses a function that the library itself deprecates.
+    target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
   endif()
 endfunction()
 
