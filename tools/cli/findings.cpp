@@ -14,6 +14,9 @@
 namespace ackcheck::cli {
 namespace {
 
+// Drawing is the slow part, and a cause looks much the same at each of 500 queues.
+constexpr unsigned kMostChartsOfOneCause = 12;
+
 // A name that had to be changed gets a hash, so that two names never share a file.
 std::string file_name(const std::string& name) {
   constexpr std::size_t kMostBytes = 180;
@@ -37,6 +40,7 @@ std::string base_name(const Job& job, const Trace& trace) {
 }  // namespace
 
 void write_findings(const Job& job, const Report& report, RenderOptions& options) {
+  std::map<Cause, unsigned> charts;
   for (const GuaranteeReport& guarantee : report.guarantees) {
     for (const Finding& finding : guarantee.findings) {
       FindingLinks& links = options.links[finding.trace.violation.id()];
@@ -47,6 +51,7 @@ void write_findings(const Job& job, const Report& report, RenderOptions& options
       };
       links.trace = write(".json", write_trace(finding.trace));
       links.replay = shell_command({program(), "replay", as_argument(links.trace)});
+      if (++charts[finding.trace.violation.cause] > kMostChartsOfOneCause) continue;
       const std::string dot = chart_dot(finding.trace, finding.run);
       links.dot = write(".dot", dot);
       links.chart = write(".svg", render_svg(dot));
