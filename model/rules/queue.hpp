@@ -74,7 +74,9 @@ inline Detail refusal(System& sys, Queue& queue, bool from_client, bool early) {
   }
   if (!is_at_limit(queue)) return Detail::None;
   note_reached(sys, Threshold::MaxLength, queue.plan->place);
-  const bool in_burst = (early || !from_client) && is_replicated(queue);  // L4, D21
+  // L4, D21, L22: a quorum queue does not refuse; it asks the channels that it knows to do so.
+  const bool back_within = Index{state.ready} + state.dead_letters <= queue.plan->max_length;
+  const bool in_burst = (early || !from_client || back_within) && is_replicated(queue);
   return in_burst && sys.either(Question::AcceptsBurst, queue.index) ? Detail::None : Detail::Full;
 }
 
