@@ -110,6 +110,7 @@ Candidates Fit::with_spontaneous_steps(Candidates from, const std::vector<Log>& 
   };
   for (Candidate& candidate : from) add(std::move(candidate));
   for (std::size_t at = 0; at < reached.size(); ++at) {  // NOLINT(*-loop-convert): it grows.
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): add() moves the elements.
     const Candidate candidate = reached[at];
     for (const Action action : spontaneous_actions_of(candidate)) {
       for (Transition& next : transitions(candidate, action)) {
