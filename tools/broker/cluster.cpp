@@ -85,7 +85,17 @@ std::vector<unsigned> Cluster::nodes_up() const {
 
 std::string Cluster::name_of(unsigned node) { return fmt::format("node{}@localhost", node); }
 
-void Cluster::kill(unsigned node) { at(node).process.reset(); }
+void Cluster::kill(unsigned node) {
+  await_registration();
+  at(node).process.reset();
+}
+
+void Cluster::note_new_quorum_queue() { registered_at_ = std::chrono::steady_clock::now() + 2s; }
+
+// The broker saves its list of quorum queues on a timer, and tells nobody.
+void Cluster::await_registration() const {
+  wait_until(kStartPatience, [&] { return std::chrono::steady_clock::now() >= registered_at_; });
+}
 
 void Cluster::stop(unsigned node) {
   auto& process = at(node).process;
@@ -123,11 +133,13 @@ void Cluster::restart(unsigned node) {
 }
 
 void Cluster::freeze(unsigned node) {
+  await_registration();
   if (const auto& process = at(node).process) process->signal(SIGSTOP);
 }
 
 void Cluster::sync_disks() const {
   if (!shape_.own_disks) return;
+  await_registration();
   // Mnesia keeps new declarations in memory for a moment. Under Khepri the call fails.
   control({"eval", "catch rpc:multicall(mnesia, sync_log, [])."});
   for (const Node& node : nodes_) {

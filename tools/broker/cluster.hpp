@@ -41,6 +41,9 @@ class Cluster {
   // The node takes no more notice of anything. Only a fault may follow.
   void freeze(unsigned node);
   void sync_disks() const;
+  // A quorum queue comes back empty if it is killed just after it was declared (R18). The model
+  // leaves that out, so the next kill waits until the queue is old enough.
+  void note_new_quorum_queue();
   // Runs rabbitmqctl, or another of RabbitMQ's scripts, against a node that is up.
   void control(Strings arguments, const std::string& script = "rabbitmqctl") const;
 
@@ -55,6 +58,7 @@ class Cluster {
   };
 
   Node& at(unsigned node) { return nodes_.at(node - 1); }
+  void await_registration() const;
   void configure(const Node& node) const;
   void launch(unsigned node);
   void await(unsigned node);
@@ -68,6 +72,7 @@ class Cluster {
   std::string version_;
   std::uint16_t epmd_port_ = 0;
   std::uint16_t control_port_ = 0;
+  std::chrono::steady_clock::time_point registered_at_;
   std::optional<Process> epmd_;
   std::deque<Node> nodes_;
 };

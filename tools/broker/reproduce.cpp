@@ -1,5 +1,6 @@
 #include <ackcheck/broker/reproduce.hpp>
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "outcome.hpp"
@@ -119,9 +120,9 @@ class Attempt {
   // The last to go down must be the first to come back, or it would be waited for.
   static void restart_nodes(Lockstep& lockstep) {
     const std::vector<Move> moves = lockstep.moves();
-    for (auto move = moves.rbegin(); move != moves.rend(); ++move) {
-      if (!downs_a_node(move->action)) continue;
-      const auto restart = lockstep.find({{ActionKind::Restart, move->actor}, {}});
+    for (const Move& move : std::views::reverse(moves)) {
+      if (!downs_a_node(move.action)) continue;
+      const auto restart = lockstep.find({{ActionKind::Restart, move.actor}, {}});
       if (restart) lockstep.take({*restart});
     }
   }

@@ -91,6 +91,7 @@ void Site::declare_on(Connection& connection, const Queue& queue) const {
   const auto more = setup_->more_arguments.find(queue.name);
   declare_queue(connection, setup_->design, queue,
                 more == setup_->more_arguments.end() ? HeaderTable{} : more->second);
+  if (queue.type == QueueType::Quorum) cluster_->note_new_quorum_queue();
 }
 
 void Site::ensure(const Queue& queue, const std::shared_ptr<Connection>& client) {
