@@ -28,7 +28,9 @@ std::vector<std::string> groups_of(const Survey& result) {
     std::string line = fmt::format("{}:", name_of(finding.trace.violation.cause));
     const auto& occurrences = result.overview.occurrences.at(finding.trace.violation.id());
     for (const Occurrence& it : occurrences) line += " " + it.queue;
-    lines.push_back(occurrences.front().remarks.empty() ? line : line + "; " + occurrences.front().remarks.front());
+    lines.push_back(occurrences.front().remarks.empty()
+                        ? line
+                        : line + "; " + occurrences.front().remarks.front());
   }
   return lines;
 }
@@ -40,79 +42,106 @@ std::string queue(const std::string& name, const std::string& arguments = "") {
 Overrides without_crashes() { return {"check.faults=[handler-error, poison-message, backlog]"}; }
 
 TEST(Survey, GroupsQueuesByCauseWithTheMostActionableFirst) {
-  const std::string text =
-      "queues: [" + queue("a", "x-message-ttl: 5") + queue("b", "x-message-ttl: 60, x-max-length: 900") +
-      queue("c", "x-dead-letter-exchange: absent") + "{name: d, vhost: other, durable: true}]";
+  const std::string text = "queues: [" + queue("a", "x-message-ttl: 5") +
+                           queue("b", "x-message-ttl: 60, x-max-length: 900") +
+                           queue("c", "x-dead-letter-exchange: absent") +
+                           "{name: d, vhost: other, durable: true}]";
   const Survey result = survey_of(text);
-  EXPECT_THAT(groups_of(result),
-              ElementsAre(R"(dead-letter-unroutable: c; the dead-letter exchange "absent" does not exist)",
-                          "message-expired: a b; message-ttl comes from the argument x-message-ttl",
-                          StartsWith("dropped-head: b;"), "not-synced: a b c d", "disk-lost: a b c d"));
-  EXPECT_THAT(result.report.assumptions, Contains(HasSubstr("1 node, since an export does not say")));
+  EXPECT_THAT(
+      groups_of(result),
+      ElementsAre(R"(dead-letter-unroutable: c; the dead-letter exchange "absent" does not exist)",
+                  "message-expired: a b; message-ttl comes from the argument x-message-ttl",
+                  StartsWith("dropped-head: b;"), "not-synced: a b c d", "disk-lost: a b c d"));
+  EXPECT_THAT(result.report.assumptions,
+              Contains(HasSubstr("1 node, since an export does not say")));
   EXPECT_EQ(groups_of(survey_of(text, {}, 3)), groups_of(result));
   for (const Finding& finding : result.report.guarantees.at(0).findings) {
     EXPECT_EQ(replay(finding.trace).result, Replay::Result::Reproduced);
   }
 
-  EXPECT_THAT(groups_of(survey_of(text, {"vhost=other"})), ElementsAre("not-synced: d", "disk-lost: d"));
-  EXPECT_THAT(groups_of(survey_of(text, {"queues.a.may-drop=true"})), Contains(StartsWith("message-expired: b;")));
-  EXPECT_THAT(groups_of(survey_of(text, {"check.accept={finding: disk-lost@queue.b, reason: r}"})), Contains("disk-lost: a c d"));
-  EXPECT_THAT(error_of([&] { survey_of(text, {"queues.absent.durable=true"}); }), HasSubstr("there is no"));
+  EXPECT_THAT(groups_of(survey_of(text, {"vhost=other"})),
+              ElementsAre("not-synced: d", "disk-lost: d"));
+  EXPECT_THAT(groups_of(survey_of(text, {"queues.a.may-drop=true"})),
+              Contains(StartsWith("message-expired: b;")));
+  EXPECT_THAT(groups_of(survey_of(text, {"check.accept={finding: disk-lost@queue.b, reason: r}"})),
+              Contains("disk-lost: a c d"));
+  EXPECT_THAT(error_of([&] { survey_of(text, {"queues.absent.durable=true"}); }),
+              HasSubstr("there is no"));
 }
 
 TEST(Survey, TellsWorkFromDelayAndParking) {
   const Survey result = survey_of(
       "queues: [" + queue("jobs", "x-dead-letter-exchange: '', x-dead-letter-routing-key: second") +
-          queue("second", "x-message-ttl: 9, x-dead-letter-exchange: '', x-dead-letter-routing-key: jobs") +
-          queue("timed", "x-message-ttl: 9, x-dead-letter-exchange: '', x-dead-letter-routing-key: last") + queue("last") + "]",
+          queue("second",
+                "x-message-ttl: 9, x-dead-letter-exchange: '', x-dead-letter-routing-key: jobs") +
+          queue("timed",
+                "x-message-ttl: 9, x-dead-letter-exchange: '', x-dead-letter-routing-key: last") +
+          queue("last") + "]",
       without_crashes());
-  EXPECT_THAT(result.overview.subject, HasSubstr("2 taken for work queues, 1 for delay queues, 1 for parking"));
+  EXPECT_THAT(result.overview.subject,
+              HasSubstr("2 taken for work queues, 1 for delay queues, 1 for parking"));
   EXPECT_EQ(result.report.verdict(), Verdict::Holds);
 }
 
 TEST(Survey, FollowsDeadLettersByTheirKeys) {
   const std::string topology =
-      "exchanges: [{name: in, type: topic, durable: true}, {name: wait, type: fanout, durable: true}, {name: dead, durable: true}]\n"
-      "bindings: [{source: in, destination: a, routing_key: a.*}, {source: in, destination: b, routing_key: b},"
+      "exchanges: [{name: in, type: topic, durable: true}, {name: wait, type: fanout, durable: "
+      "true}, {name: dead, durable: true}]\n"
+      "bindings: [{source: in, destination: a, routing_key: a.*}, {source: in, destination: b, "
+      "routing_key: b},"
       " {source: wait, destination: retry}, {source: dead, destination: parked, routing_key: b}]\n"
-      "queues: [" + queue("parked") + queue("retry", "x-message-ttl: 1, x-dead-letter-exchange: in");
+      "queues: [" +
+      queue("parked") + queue("retry", "x-message-ttl: 1, x-dead-letter-exchange: in");
   const auto with = [&](const std::string& exchange) {
     const std::string argument = "x-dead-letter-exchange: " + exchange;
-    return groups_of(survey_of(topology + queue("a", argument) + queue("b", argument) + "]", without_crashes()));
+    return groups_of(
+        survey_of(topology + queue("a", argument) + queue("b", argument) + "]", without_crashes()));
   };
   EXPECT_THAT(with("wait"), IsEmpty());
-  EXPECT_THAT(with("dead"), ElementsAre(StartsWith(R"(dead-letter-unroutable: a; the dead-letter exchange "dead" has no route)")));
+  EXPECT_THAT(with("dead"),
+              ElementsAre(StartsWith(
+                  R"(dead-letter-unroutable: a; the dead-letter exchange "dead" has no route)")));
 
-  const std::string timed = "x-message-ttl: 1, x-dead-letter-exchange: '', x-dead-letter-routing-key: ";
-  EXPECT_THAT(groups_of(survey_of("queues: [" + queue("a", timed + "b") + queue("b", timed + "a") + "]", {"check.faults=[backlog]"})),
-              ElementsAre(StartsWith("dead-letter-cycle: a b")));
+  const std::string timed =
+      "x-message-ttl: 1, x-dead-letter-exchange: '', x-dead-letter-routing-key: ";
+  EXPECT_THAT(
+      groups_of(survey_of("queues: [" + queue("a", timed + "b") + queue("b", timed + "a") + "]",
+                          {"check.faults=[backlog]"})),
+      ElementsAre(StartsWith("dead-letter-cycle: a b")));
 }
 
 TEST(Survey, IsInconclusiveOnlyWhereItDoesNotKnow) {
   const Survey result = survey_of(
       "exchanges: [{name: hash, type: x-consistent-hash}, {name: next, durable: true}]\n"
-      "bindings: [{source: hash, destination: next, destination_type: exchange}, {source: next, destination: behind}]\n"
+      "bindings: [{source: hash, destination: next, destination_type: exchange}, {source: next, "
+      "destination: behind}]\n"
       "parameters: [{component: shovel, name: s, value: {src-queue: moved}}]\n"
-      "queues: [" + queue("behind") + queue("moved") + queue("plain") + "]",
+      "queues: [" +
+          queue("behind") + queue("moved") + queue("plain") + "]",
       without_crashes());
   EXPECT_EQ(result.report.verdict(), Verdict::Inconclusive);
   EXPECT_THAT(result.report.guarantees.at(0).gaps,
-              ElementsAre(HasSubstr(R"("x-consistent-hash" (queue "behind"))"), HasSubstr(R"(shovel "s" (queue "moved"))")));
+              ElementsAre(HasSubstr(R"("x-consistent-hash" (queue "behind"))"),
+                          HasSubstr(R"(shovel "s" (queue "moved"))")));
 
   const Survey empty = survey_of("queues: []");
   EXPECT_EQ(empty.report.verdict(), Verdict::Inconclusive);
   EXPECT_THAT(empty.report.guarantees.at(0).gaps, ElementsAre(HasSubstr("nothing was checked")));
 
   const std::atomic<bool> stopped = true;
-  const formats::Definitions definitions(formats::parse_document("queues: [" + queue("a") + "]", "export"));
-  EXPECT_EQ(survey(definitions, {.search = {.limits = {.cancel = &stopped}}}).report.verdict(), Verdict::Inconclusive);
+  const formats::Definitions definitions(
+      formats::parse_document("queues: [" + queue("a") + "]", "export"));
+  EXPECT_EQ(survey(definitions, {.search = {.limits = {.cancel = &stopped}}}).report.verdict(),
+            Verdict::Inconclusive);
 }
 
 TEST(Survey, ChecksQueuesThatAreAlikeOnce) {
   std::string many;
-  for (int number = 0; number < 200; ++number) many += queue(fmt::format("q{}", number), fmt::format("x-message-ttl: {}", number + 1));
+  for (int number = 0; number < 200; ++number)
+    many += queue(fmt::format("q{}", number), fmt::format("x-message-ttl: {}", number + 1));
   const Survey result = survey_of("queues: [" + many + "]");
-  EXPECT_EQ(result.report.stats.states, survey_of("queues: [" + queue("q", "x-message-ttl: 1") + "]").report.stats.states);
+  EXPECT_EQ(result.report.stats.states,
+            survey_of("queues: [" + queue("q", "x-message-ttl: 1") + "]").report.stats.states);
   EXPECT_EQ(result.overview.occurrences.at("message-expired@queue.q0").size(), 200);
 }
 

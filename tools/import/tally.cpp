@@ -54,12 +54,15 @@ std::string route_remark(const Host& host, const Queue& queue) {
 Occurrence occurrence_of(const Host& host, const Queue& queue, Cause cause, std::size_t rank) {
   Occurrence it{.queue = queue.name, .vhost = host.name, .at = queue.at};
   if (cause == Cause::DeadLetterUnroutable) {
-    it.remarks = {rank == 0 ? route_remark(host, queue) : "there is a route, but a fault can take its queue or exchange away"};
+    it.remarks = {rank == 0 ? route_remark(host, queue)
+                            : "there is a route, but a fault can take its queue or exchange away"};
   }
   if (rank == kRanks.size()) return it;
-  std::ranges::copy_if(provenance_of(queue), std::back_inserter(it.remarks), [&](const std::string& line) {
-    return line.starts_with(kRanks.at(rank).setting) || std::ranges::count(queue.hidden_policies, line) > 0;
-  });
+  std::ranges::copy_if(provenance_of(queue), std::back_inserter(it.remarks),
+                       [&](const std::string& line) {
+                         return line.starts_with(kRanks.at(rank).setting) ||
+                                std::ranges::count(queue.hidden_policies, line) > 0;
+                       });
   return it;
 }
 
@@ -88,7 +91,8 @@ void Tally::add(const Trial& trial) {
 void Tally::add_unknowns(const Host& host) {
   for (const auto& [queue, what] : host.probes.unknowns()) {
     // A hundred shovels make one line.
-    const std::string kind = what.find(" type ") == std::string::npos ? what.substr(0, what.find('"')) : what;
+    const std::string kind =
+        what.find(" type ") == std::string::npos ? what.substr(0, what.find('"')) : what;
     add_gap(kind, "the model does not cover " + what, {&host, queue});
   }
 }
@@ -106,17 +110,21 @@ void Tally::add_finding(const Trial& trial, const Finding& finding) {
   const std::vector<Queue>& queues = trial.probe->design.queues;
   // What a client loses counts against the queue that it serves.
   const auto named = std::ranges::find(queues, actor.name, &Queue::name);
-  const std::size_t position = actor.kind == ActorKind::Queue && named != queues.end() ? named - queues.begin() : 0;
+  const std::size_t position =
+      actor.kind == ActorKind::Queue && named != queues.end() ? named - queues.begin() : 0;
   const std::pair key(rank_of(cause, trial.probe->dead_ends.contains(position)), cause);
   const auto& accepted = trial.host->design.check.accept;
-  const auto length = [](const Finding& it) { return std::pair(it.faults.size(), it.trace.steps.size()); };
+  const auto length = [](const Finding& it) {
+    return std::pair(it.faults.size(), it.trace.steps.size());
+  };
   for (const auto& path : trial.probe->paths) {
     const Place place{trial.host, path[position]};
     const Violation here{cause, {ActorKind::Queue, place.queue().name}};
     if (std::ranges::count(accepted, here.id(), &Acceptance::finding) > 0) continue;
     Group& group = groups_[key];
     group.places.insert(place);
-    if (group.example == nullptr || length(finding) < length(*group.example)) group.example = &finding;
+    if (group.example == nullptr || length(finding) < length(*group.example))
+      group.example = &finding;
   }
 }
 
@@ -130,8 +138,9 @@ GuaranteeReport Tally::finish(Overview& overview) {
   }
   for (const auto& [kind, gap] : gaps_) {
     const std::size_t others = gap.places.size() - 1;
-    report_.gaps.push_back(fmt::format("{} (queue {}{})", gap.text, in_quotes(gap.first.queue().name),
-                                       others > 0 ? ", and likewise " + grouped(others) + " more" : ""));
+    report_.gaps.push_back(
+        fmt::format("{} (queue {}{})", gap.text, in_quotes(gap.first.queue().name),
+                    others > 0 ? ", and likewise " + grouped(others) + " more" : ""));
   }
   report_.verdict = report_.gaps.empty() ? Verdict::Holds : Verdict::Inconclusive;
   if (!report_.findings.empty()) report_.verdict = Verdict::Violated;

@@ -11,7 +11,10 @@ namespace ackcheck {
 // Its parts point at each other, so it stays where it is made.
 struct Host {
   Host(std::string its_name, Design its_design)
-      : name(std::move(its_name)), design(std::move(its_design)), layout(design), probes(design, layout) {}
+      : name(std::move(its_name)),
+        design(std::move(its_design)),
+        layout(design),
+        probes(design, layout) {}
 
   std::string name;
   Design design;
@@ -29,7 +32,8 @@ struct Trial {
 // What it is given must outlive it.
 class Tally {
  public:
-  explicit Tally(Guarantee guarantee) : report_{.guarantee = guarantee, .faults_covered = kUnlimited} {}
+  explicit Tally(Guarantee guarantee)
+      : report_{.guarantee = guarantee, .faults_covered = kUnlimited} {}
 
   void add(const Trial& trial);
   void add_unknowns(const Host& host);
