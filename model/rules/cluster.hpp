@@ -87,12 +87,11 @@ inline void disconnect_consumers(System& sys, Queue& queue, const Outage& outage
   for (const Index index : queue.plan->instances) {
     Instance& instance = sys.instances[index];
     if (!instance.state->subscribed) continue;
-    if (!sys.any_node_up()) {
-      close_channel(sys, instance, Detail::NodeDown);
-    } else if (interrupted) {
+    if (interrupted && sys.any_node_up()) {
       close_channel(sys, instance, Detail::Cancelled);  // C8
-    } else if (!is_idle(queue, instance) &&
-               was_on(sys, instance.state->not_on, outage.node, Question::ConsumerWasHere, index)) {
+    } else if (!sys.any_node_up() ||
+               (!is_idle(queue, instance) && was_on(sys, instance.state->not_on, outage.node,
+                                                    Question::ConsumerWasHere, index))) {
       close_channel(sys, instance, Detail::NodeDown);
     }
   }

@@ -44,10 +44,10 @@ inline Index find_delivery(const Queue& queue, const Instance& instance, Index t
     const Entry& entry = queue.entries[position];
     return entry.status == Status::Unacked && entry.tag == tag && entry.holder == instance.index;
   };
-  Index back = kPacked ? 0 : queue.not_ready_before;
+  const Index back = kPacked ? 0 : queue.not_ready_before;
   for (Index front = 0; front < queue.entries.size(); ++front) {
     if (is_it(front)) return front;
-    if (back > 0 && is_it(--back)) return back;
+    if (front < back && is_it(back - 1 - front)) return back - 1 - front;
   }
   return kNone;
 }
@@ -79,7 +79,8 @@ inline void note_shorter(Queue& queue) {
 
 // A queue writes in order, so all that is older than a written entry is written too.
 inline void mark_written_through(Queue& queue, Index position) {
-  for (Index at = position + 1; at-- > 0 && !queue.entries[at].written;) {
+  for (Index at = position + 1; at-- > 0;) {
+    if (queue.entries[at].written) return;
     queue.entries[at].written = 1;
     queue.entries[at].in_commit = 0;
   }

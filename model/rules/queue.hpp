@@ -195,8 +195,9 @@ inline Index forwardable_dead_letter(System& sys, const Queue& queue) {
 // The queue has confirmed its newest copy of this message. If that has left, nothing is learnt.
 inline void mark_confirmed(const System& sys, Queue& queue, Index message, Index form) {
   if (!sys.form(form).persistent && !is_mirrored(queue)) return;  // P17: it skips the disk.
-  for (Index at = queue.entries.size(); at-- > 0 && !queue.entries[at].written;) {
+  for (Index at = queue.entries.size(); at-- > 0;) {
     const Entry& entry = queue.entries[at];
+    if (entry.written) return;
     if (entry.message == message && entry.form == form) return mark_written_through(queue, at);
   }
 }
