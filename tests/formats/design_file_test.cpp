@@ -130,8 +130,8 @@ TEST(DesignFile, ReadsFilesAsPeopleSaveThem) {
            "---\n" + clean + "...\n",
            "queues:  \r\n  q:\r\n    type: QUORUM \r\n    durable: True\r\n    max-length: '10'",
            "Queues: {q: {Type: quorum, durable: yes, max-length: 1_0, expires: ~}}",
-           "x-a: &a {type: stream, durable: on}\nqueues: {q: {<<: *a, type: quorum, max-length: "
-           "10}}",
+           "x-a: &a {type: stream, durable: on}\n"s +
+               "queues: {q: {<<: *a, type: quorum, max-length: 10}}",
            "\t"s + R"({"queues": {"q": {"type": "quorum", "durable": true, "max-length": 10}}})",
        }) {
     EXPECT_EQ(tidied(text), clean) << text;
