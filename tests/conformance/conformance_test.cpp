@@ -36,8 +36,10 @@ TEST(Counterexamples, OneOfEachCauseHappensOnTheBroker) {
       if (!is_quick_to_stage(finding) || !causes.insert(finding.trace.violation.cause).second)
         continue;
       const Reproduction result = reproducer.reproduce(finding.trace, finding.run);
-      // Whether a message that nobody waits for reaches the disk is a race.
-      const bool is_race = finding.trace.violation.cause == Cause::NotWritten;
+      // The broker is free to choose whether a message that nobody waits for reaches the disk, and
+      // whether a delivery goes to a dead connection or to the channel that a stale ack then hits.
+      const Cause cause = finding.trace.violation.cause;
+      const bool is_race = cause == Cause::NotWritten || cause == Cause::StaleAck;
       EXPECT_TRUE(result.agreement == Agreement::Same ||
                   (is_race && result.agreement == Agreement::Allowed))
           << row.row << "\n"
