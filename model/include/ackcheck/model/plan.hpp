@@ -285,7 +285,7 @@ struct Plan : Blueprint {
   std::vector<std::string> unknowns;  // What lies on a message's path and is not modelled.
 
   [[nodiscard]] Actor actor(Subject subject, Index index) const;
-  [[nodiscard]] std::optional<Index> find(Subject subject, const Actor& actor) const;
+  [[nodiscard]] std::optional<Index> find(Subject subject, const Actor& wanted) const;
 };
 
 // The design must be valid. Throws InputError if its copies can take too many forms.
