@@ -30,6 +30,7 @@ check: {messages: 8}
 inline const std::string kQuorum = "queues.q.type=quorum";
 inline const std::string kOld = "broker.version=3.13";
 inline const std::string kDeadLetters = "queues.q.dead-letter-exchange=y";
+inline const std::string kOneMessage = "queues.q.max-length=1";
 inline const std::string kRejectPublish = "queues.q.overflow=reject-publish";
 inline const std::string kBothQueues = "queues.other.bindings=[{exchange: x, key: k}]";
 inline const std::string kRejects = "consumers.c.handler=[reject]";
