@@ -211,7 +211,7 @@ std::string chart_dot(const Trace& trace, const Run& run) {
   canvas.heads(plan.lanes);
   int loop_top = 0;
   for (const ChartStep& step : plan.steps) {
-    if (step.left_out > 0) canvas.banner(Mark::Box, "… " + left_out_words(step.left_out) + " …");
+    if (!step.gap.empty()) canvas.banner(Mark::Box, "… " + step.gap + " …");
     if (step.index == run.loop_start) loop_top = canvas.y();
     canvas.step(step);
   }

@@ -96,9 +96,8 @@ class Planner {
     add_lanes();
     for (const Scene& scene : scenes_) {
       // A step that is not shown may have sent the same frame again.
-      if (scene.left_out > 0) sent_.clear();
-      plan_.steps.push_back(
-          {scene.index, scene.left_out, {}, queue_lines(run_.steps[scene.index])});
+      if (!scene.gap.empty()) sent_.clear();
+      plan_.steps.push_back({scene.index, scene.gap, {}, queue_lines(run_.steps[scene.index])});
       for (const Beat& beat : scene.beats) add(beat);
     }
     const bool is_at_last_step = row_of(violation_.cause).guarantee == Guarantee::NoDuplicates ||

@@ -19,14 +19,14 @@ struct ChartRow {
 
 struct ChartStep {
   std::size_t index = 0;  // In run.steps.
-  std::size_t left_out = 0;
+  std::string gap;        // As in Scene.
   std::vector<ChartRow> rows;
   std::vector<std::string> queues;  // What the step left in the queues that it changed.
 };
 
 struct ChartPlan {
-  std::vector<ChartLane>
-      lanes;  // Producers, then the broker's exchanges and queues, then consumers.
+  // Producers, then the broker's exchanges and queues, then consumers.
+  std::vector<ChartLane> lanes;
   std::vector<ChartStep> steps;
 };
 

@@ -12,11 +12,12 @@ struct Beat {
   std::vector<MessageNumber> messages;
   std::vector<Actor> actors;
   std::vector<Actor> others;
+  bool follows_confirm = false;  // Its step began with a confirm, and no return.
 };
 
 struct Scene {
-  std::size_t index = 0;     // In run.steps.
-  std::size_t left_out = 0;  // How many steps just before it are not shown.
+  std::size_t index = 0;  // In run.steps.
+  std::string gap;        // What is not shown just before it, such as "9 steps not shown".
   std::vector<Beat> beats;
 };
 

@@ -53,6 +53,8 @@ bool fits(When when, const Beat& beat) {
     case When::PublishFrame: return event.detail == Detail::PublishFrame;
     case When::AnswerFrame: return event.detail == Detail::AnswerFrame;
     case When::DeliveryFrame: return event.detail == Detail::DeliveryFrame;
+    case When::AfterConfirm: return beat.follows_confirm;
+    case When::ToBeForgotten: return event.cause == Cause::AutoAck;
     case When::ToldByFault: return is_told_by_fault(beat);
   }
   // clang-format on
@@ -95,7 +97,8 @@ std::string publish_words(const Event& event) {
 Wording wording_of(const Beat& beat, const Cast& cast, bool just_named) {
   const Phrase& phrase = phrase_of(beat);
   const auto actor_name = [&](const Actor& actor) { return cast.name(actor); };
-  const std::string messages = some_of(beat.messages, message_name);
+  const std::string messages =
+      beat.messages.empty() ? "a message" : some_of(beat.messages, message_name);
   const std::string actors = some_of(beat.actors, actor_name);
   const std::string others = some_of(beat.others, actor_name);
   const std::string how = publish_words(beat.event);
@@ -133,16 +136,17 @@ std::string conclusion_of(const Violation& violation, const Run& run, const Cast
     case Cause::OnlyReported: return say("Nobody sends {m} again, so it is never processed.");
     case Cause::Gone: return say("No copy of {m} is left for {place}, so it is never processed.");
     case Cause::Parked: return say("Nothing brings {m} back, so it is never processed.");
-    case Cause::Starved: return say("Even with no further fault, {m} is never processed.");
+    case Cause::Starved: return say("From here on, {m} is never processed.");
     case Cause::NoQueue: return say("No queue ever takes {m}.");
-    case Cause::NeverSent: return say("Even with no further fault, {place} never gets to send {m}.");
+    case Cause::NeverSent: return say("From here on, {place} never gets to send {m}.");
+    case Cause::PartialRoute: return say("The broker returns only a message that reaches no queue at all.");
     case Cause::Redelivered:
     case Cause::SecondCopy: return say("So {m} has been processed twice.");
     case Cause::Overtaken: return say("So {m} was overtaken by a message that was sent after it.");
     case Cause::EndlessRedelivery:
-    case Cause::EndlessResend: return say("Even with no further fault, nothing ends this.");
-    case Cause::LeftUnacked: return say("Even with no further fault, {m} stays unacked.");
-    case Cause::LeftWaiting: return say("Even with no further fault, {m} waits for ever.");
+    case Cause::EndlessResend: return say("Nothing in the design ends this.");
+    case Cause::LeftUnacked: return say("From here on, {m} stays unacked.");
+    case Cause::LeftWaiting: return say("From here on, {m} waits in the queue for ever.");
     default: return "";
   }
   // clang-format on
@@ -153,7 +157,5 @@ std::string loop_words(const Run& run, std::size_t loop_start) {
   if (first == run.steps.size()) return fmt::format("step {} repeats for ever", first);
   return fmt::format("steps {} to {} repeat for ever", first, run.steps.size());
 }
-
-std::string left_out_words(std::size_t steps) { return counted(steps, "step") + " not shown"; }
 
 }  // namespace ackcheck

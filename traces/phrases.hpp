@@ -37,6 +37,5 @@ Wording wording_of(const Beat& beat, const Cast& cast, bool just_named = false);
 std::string conclusion_of(const Violation& violation, const Run& run, const Cast& cast);
 // "steps 4 to 6 repeat for ever"
 std::string loop_words(const Run& run, std::size_t loop_start);
-std::string left_out_words(std::size_t steps);
 
 }  // namespace ackcheck

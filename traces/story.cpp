@@ -2,11 +2,14 @@
 
 #include <ackcheck/traces/story.hpp>
 #include <ackcheck/traces/wording.hpp>
+#include <utility>
 
 #include "phrases.hpp"
 
 namespace ackcheck {
 namespace {
+
+constexpr std::size_t kFewestColumns = 40;
 
 // All that one subject does in a row.
 struct Clause {
@@ -19,7 +22,10 @@ std::vector<Clause> clauses_of(const Scene& scene, const Cast& cast) {
   std::vector<Clause> clauses;
   const Beat* previous = nullptr;
   for (const Beat& beat : scene.beats) {
-    const bool just_named = previous != nullptr && previous->messages == beat.messages;
+    // A fault has many effects, and across them "it" would be unclear.
+    const bool just_named = previous != nullptr && previous->messages == beat.messages &&
+                            (previous->actors == beat.actors || !row_of(beat.action).fault) &&
+                            previous->event.kind != EventKind::FrameLost;
     Wording wording = wording_of(beat, cast, just_named);
     if (wording.predicate.empty()) continue;
     const bool stands_alone = wording.mark == Mark::Fault || wording.mark == Mark::Violation;
@@ -33,20 +39,31 @@ std::vector<Clause> clauses_of(const Scene& scene, const Cast& cast) {
   return clauses;
 }
 
-std::string sentence_of(const std::vector<Clause>& clauses) {
+// A name keeps its letter case.
+std::string as_opening(const std::string& words) {
+  const bool has_article =
+      words.starts_with("the ") || words.starts_with("a ") || words.starts_with("no copy ");
+  return has_article ? capitalised(words) : words;
+}
+
+// Two clauses in a row make one sentence, and more than two make one each.
+std::string sentences_of(const std::vector<Clause>& clauses) {
+  const auto is_break = [&](std::size_t i) {
+    return i == 0 || i == clauses.size() || clauses[i].stands_alone || clauses[i - 1].stands_alone;
+  };
   std::string text;
   for (std::size_t i = 0; i < clauses.size(); ++i) {
-    std::string words = clauses[i].subject + " " + listed(clauses[i].predicates);
-    if (i > 0 && (clauses[i].stands_alone || clauses[i - 1].stands_alone)) {
-      // A name keeps its letter case.
-      const bool has_article = words.starts_with("the ") || words.starts_with("a ");
-      words = ". " + (has_article ? capitalised(words) : words);
-    } else if (i > 0) {
-      const bool is_last = i + 1 == clauses.size() || clauses[i + 1].stands_alone;
-      const bool is_second = i == 1 || clauses[i - 2].stands_alone;
-      words.insert(0, is_last && is_second ? ", and " : "; ");
+    const bool is_same =
+        i == 1 && clauses[0].stands_alone && clauses[0].subject == clauses[1].subject;
+    const std::string words =
+        (is_same ? "It" : clauses[i].subject) + " " + listed(clauses[i].predicates);
+    if (i == 0) {
+      text = words;
+    } else if (!is_break(i) && is_break(i - 1) && is_break(i + 1)) {
+      text += ", and " + words;
+    } else {
+      text += ". " + as_opening(words);
     }
-    text += words;
   }
   return text;
 }
@@ -58,13 +75,13 @@ std::vector<StoryLine> story_of(const Design& design, const Run& run, std::size_
   const Cast cast(design);
   std::vector<StoryLine> story;
   for (const Scene& scene : outline_of(run, most_steps)) {
-    if (scene.left_out > 0) story.push_back({Note, 0, "... " + left_out_words(scene.left_out)});
+    if (!scene.gap.empty()) story.push_back({Note, 0, "... " + scene.gap});
     if (scene.index == run.loop_start) {
       story.push_back({Note, 0, "From here " + loop_words(run, scene.index) + ":"});
     }
     const bool is_fault = row_of(run.steps[scene.index].step.action).fault.has_value();
     story.push_back({is_fault ? Fault : Step, scene.index + 1,
-                     (is_fault ? "FAULT: " : "") + sentence_of(clauses_of(scene, cast))});
+                     (is_fault ? "FAULT: " : "") + sentences_of(clauses_of(scene, cast))});
   }
   return story;
 }
@@ -76,15 +93,19 @@ std::vector<StoryLine> story_of(const Trace& trace, const Run& run, std::size_t 
   return story;
 }
 
-std::string story_text(const std::vector<StoryLine>& story, bool colour) {
+std::string story_text(const std::vector<StoryLine>& story, bool colour, std::size_t columns) {
   std::size_t digits = 1;
   for (const StoryLine& line : story) digits = std::max(digits, std::to_string(line.number).size());
   std::string text;
   for (const StoryLine& line : story) {
-    const std::string number = line.number == 0 ? "" : std::to_string(line.number);
+    std::string number = line.number == 0 ? "" : std::to_string(line.number);
     const bool is_red = colour && line.kind == StoryLine::Kind::Fault;
-    text += fmt::format("   {:>{}}  {}\n", number, digits,
-                        painted(line.text, is_red ? Paint::Red : Paint::None));
+    const std::size_t room =
+        columns == 0 ? SIZE_MAX : std::max(columns, kFewestColumns) - digits - 5;
+    for (const std::string& part : wrapped(line.text, room)) {
+      text += fmt::format("   {:>{}}  {}\n", std::exchange(number, ""), digits,
+                          painted(part, is_red ? Paint::Red : Paint::None));
+    }
   }
   return text;
 }

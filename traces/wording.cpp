@@ -2,6 +2,7 @@
 
 #include <ackcheck/traces/wording.hpp>
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 
 namespace ackcheck {
@@ -20,9 +21,7 @@ std::string shell_word(const std::string& word) {
            std::string_view("@%+=:,./_-").find(static_cast<char>(c)) != std::string_view::npos;
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
+  return "'" + boost::replace_all_copy(word, "'", "'\\''") + "'";
 }
 
 }  // namespace
@@ -89,6 +88,7 @@ std::size_t width_of(std::string_view text) {
 }
 
 std::vector<std::string> wrapped(std::string_view text, std::size_t width) {
+  if (!text.empty() && text.size() <= width) return {std::string(text)};
   std::vector<std::string> lines;
   while (!text.empty()) {
     std::size_t end = 0;
@@ -133,25 +133,16 @@ std::string printable(std::string_view text) {
 std::string xml_escaped(std::string_view text) {
   std::string result;
   for (const char c : text) {
+    // clang-format off
     switch (c) {
-      case '&':
-        result += "&amp;";
-        break;
-      case '<':
-        result += "&lt;";
-        break;
-      case '>':
-        result += "&gt;";
-        break;
-      case '"':
-        result += "&quot;";
-        break;
-      case '\n':
-        result += c;
-        break;
-      default:
-        result += printable({&c, 1});
+      case '&': result += "&amp;"; break;
+      case '<': result += "&lt;"; break;
+      case '>': result += "&gt;"; break;
+      case '"': result += "&quot;"; break;
+      case '\n': result += c; break;
+      default: result += printable({&c, 1});
     }
+    // clang-format on
   }
   return result;
 }

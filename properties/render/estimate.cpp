@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <ackcheck/traces/wording.hpp>
-#include <cmath>
 
 #include "text.hpp"
 
@@ -23,18 +22,19 @@ std::string toll_words(const Toll& toll) {
 }  // namespace
 
 std::string roughly(double number) {
-  if (number < 100) return fmt::format("{:g}", std::stod(fmt::format("{:.2g}", number)));
-  return grouped(static_cast<std::uint64_t>(std::stod(fmt::format("{:.2g}", number))));
+  const double rounded = std::stod(fmt::format("{:.2g}", number));
+  return rounded < 100 ? fmt::format("{:g}", rounded)
+                       : grouped(static_cast<std::uint64_t>(rounded));
 }
 
 std::vector<Fact> facts_of(const Design& design, const Estimate& estimate) {
   const auto& [published, processed] = estimate.throughput;
   std::vector<Fact> facts = {
-      {"Flat out",
+      {"At full speed",
        {fmt::format("{} messages a second published, {} processed", roughly(published),
                     processed > 0 ? roughly(processed) : "none")}}};
   facts.push_back(
-      {"Load from here on",
+      {"Load assumed below",
        {fmt::format("{:g} messages a second from each producer", design.timing.publish_rate)}});
   if (estimate.until_confirmed)
     facts.push_back({"Until confirmed", {latency_words(*estimate.until_confirmed)}});
@@ -49,10 +49,11 @@ std::vector<std::array<std::string, 5>> tolls_of(const Estimate& estimate) {
   for (const FaultCost& cost : estimate.faults) {
     const std::string name(name_of(cost.fault));
     if (cost.strikes == 0) {
-      rows.push_back({name, "-", "-", "-", "nothing to strike"});
+      rows.push_back({name, "-", "-", "-", "does not apply to this design"});
     } else {
       rows.push_back({name, toll_words(cost.lost), toll_words(cost.duplicated),
-                      toll_words(cost.reported), cost.stalls ? "does not come to rest" : ""});
+                      toll_words(cost.reported),
+                      cost.stalls ? "the system never comes to rest" : ""});
     }
   }
   return rows;
@@ -73,10 +74,9 @@ std::string estimate_text(const Design& design, const Estimate& estimate) {
     text += line.erase(line.find_last_not_of(' ') + 1) + "\n";
   }
   return fmt::format(
-      "{}\n{}The counts are means over the runs. A 0 is no proof; `check` gives that. {} in {:.2f} "
-      "s.\n",
+      "{}\n{}The counts are means over the runs. A 0 is no proof; `check` gives that. {} in {}.\n",
       text, estimate.is_complete ? "" : "It stopped before all faults were tried.\n",
-      counted(estimate.runs, "run"), estimate.seconds);
+      counted(estimate.runs, "run"), duration_words(estimate.seconds));
 }
 
 }  // namespace ackcheck

@@ -55,6 +55,7 @@ std::string case_xml(const TestCase& test, const std::string& suite) {
 std::string report_junit(const Design& design, const Report& report, const RenderOptions& options) {
   RenderOptions plain = options;
   plain.colour = false;
+  plain.columns = 0;
   std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"ackcheck\">\n";
   for (const GuaranteeReport& guarantee : report.guarantees) {
     const std::vector<TestCase> cases = cases_of(design, report, guarantee, plain);

@@ -4,7 +4,6 @@
 
 #include <ackcheck/traces/wording.hpp>
 #include <algorithm>
-#include <set>
 
 namespace ackcheck {
 namespace {
@@ -54,14 +53,18 @@ std::vector<Fact> next_steps(const Finding& finding, const RenderOptions& option
 std::string guarantee_text(const Design& design, const GuaranteeReport& report,
                            const RenderOptions& options) {
   std::string text = headline(report, options.colour) + facts_text(scope_of(design, report));
-  std::set<Cause> told;
+  std::map<Cause, std::size_t> told;
   std::size_t number = 0;
   for (const Finding& finding : report.findings) {
-    const bool is_new = told.insert(finding.trace.violation.cause).second;
-    text += fmt::format("\n{}. {}", ++number, title_of(finding, options));
-    text += is_new || report.findings.size() <= kMostStories
-                ? finding_text(finding, options)
-                : facts_text(next_steps(finding, options));
+    const auto [first, is_new] = told.emplace(finding.trace.violation.cause, ++number);
+    text += fmt::format("\n{}. {}", number, title_of(finding, options));
+    if (is_new || report.findings.size() <= kMostStories) {
+      text += finding_text(finding, options);
+    } else {
+      std::vector<Fact> facts = next_steps(finding, options);
+      facts.insert(facts.begin(), {"Story", {fmt::format("much as in {} above", first->second)}});
+      text += facts_text(facts);
+    }
   }
   return text + "\n";
 }
@@ -82,9 +85,9 @@ std::string summary_text(const Report& report) {
                     joined(names_of(guarantees)));
   }
   const Stats& stats = report.stats;
-  return fmt::format("{}{} in {:.2f} s.\n", text,
+  return fmt::format("{}{} in {}.\n", text,
                      stats.runs > 0 ? counted(stats.runs, "run") : counted(stats.states, "state"),
-                     stats.seconds);
+                     duration_words(stats.seconds));
 }
 
 }  // namespace
@@ -97,6 +100,10 @@ std::string headline(const GuaranteeReport& report, bool colour) {
   const Paint paint = colour ? kPaints.at(static_cast<std::size_t>(report.verdict)) : Paint::None;
   return fmt::format("{}: {}{}\n", name_of(report.guarantee), painted(verdict, paint),
                      words.substr(verdict.size()));
+}
+
+std::string duration_words(double seconds) {
+  return seconds < 0.1 ? roughly(seconds * 1000) + " ms" : fmt::format("{:.2f} s", seconds);
 }
 
 std::string facts_text(const std::vector<Fact>& facts) {
@@ -127,7 +134,8 @@ std::string warnings_text(const std::vector<Warning>& warnings, bool colour) {
 std::string finding_text(const Finding& finding, const RenderOptions& options,
                          std::size_t most_steps) {
   return facts_text(facts_of(options.overview.of(finding.trace.violation))) +
-         story_text(story_of(finding.trace, finding.run, most_steps), options.colour) +
+         story_text(story_of(finding.trace, finding.run, most_steps), options.colour,
+                    options.columns) +
          facts_text(next_steps(finding, options));
 }
 
@@ -162,7 +170,7 @@ std::string replay_text(const Trace& trace, const Replay& replay, const RenderOp
                        name_of(row_of(trace.violation.cause).guarantee),
                        painted("VIOLATED", options.colour ? Paint::Red : Paint::None),
                        title_of(*replay.finding, options),
-                       finding_text(*replay.finding, options, steps));
+                       finding_text(*replay.finding, options, kEveryStep));
   }
   const std::string id = printable(trace.violation.id());
   std::string text =
@@ -170,7 +178,8 @@ std::string replay_text(const Trace& trace, const Replay& replay, const RenderOp
           ? fmt::format("The run takes another course: step {} of {}, {}, cannot happen.\n",
                         steps + 1, id, step_words(trace.steps.at(steps)))
           : fmt::format("The same steps no longer end in {}.\n", id);
-  text += story_text(story_of(*trace.design, replay.run, steps), options.colour);
+  text +=
+      story_text(story_of(*trace.design, replay.run, kEveryStep), options.colour, options.columns);
   return text + "\nOne run proves nothing, so the design was checked:\n\n" +
          report_text(*trace.design, report_of(replay), options);
 }

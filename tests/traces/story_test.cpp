@@ -92,6 +92,46 @@ TEST(Story, OfALongRunKeepsTheCulpritAndTheEnd) {
   EXPECT_THAT(drawn(sample), HasSubstr("994 steps not shown"));
 }
 
+TEST(Story, FoldsStepsThatHappenAgainAndAgain) {
+  Sample sample;
+  for (int round = 0; round < 20; ++round) {
+    sample.add(ActionKind::Deliver, sample.consumer,
+               {{Delivered, sample.queue, sample.consumer, 1}});
+    sample.add(ActionKind::Settle, sample.consumer, {{Requeued, sample.queue, {}, 1}});
+  }
+  EXPECT_EQ(told(sample),
+            "    1  alder delivers m1 to display\n"
+            "    2  alder puts m1 back\n"
+            "       ... the last 2 steps happen 18 more times\n"
+            "   39  alder delivers m1 to display\n"
+            "   40  alder puts m1 back\n");
+  EXPECT_EQ(story_of(sample.trace, sample.run, kEveryStep).size(), 40U);
+}
+
+TEST(Story, TellsALossOnceAndLeavesBystandersOut) {
+  Sample sample;
+  const Actor birch{ActorKind::Queue, "birch"};
+  const Actor idle{ActorKind::Queue, "idle"};
+  std::vector<Event> events = {{FaultStruck, sample.node}, {Deleted, idle, {}, 0, Cause::DiskLost}};
+  for (const Actor& queue : {sample.queue, birch}) {
+    events.push_back({Removed, queue, {}, 1, Cause::DiskLost});
+    events.push_back({Deleted, queue, {}, 0, Cause::DiskLost});
+    events.push_back({QueueDown, queue});
+    events.push_back({Lost, queue, queue, 1, Cause::DiskLost});
+  }
+  sample.add(ActionKind::NodeLoss, sample.node, events);
+  EXPECT_EQ(told(sample),
+            "   1  FAULT: the broker is lost with its disk. alder and birch drop m1 and vanish "
+            "(disk lost). m1 is gone, and nobody was told\n");
+}
+
+TEST(Story, WrapsUnderItsOwnText) {
+  const Sample sample = Sample().lose_in_crash();
+  EXPECT_THAT(story_text(story_of(sample.trace, sample.run), false, 50),
+              HasSubstr("   1  station publishes m1 to forecasts with key k\n"
+                        "      (not persistent)\n"));
+}
+
 TEST(Chart, HasLanesTheFaultAndTheLoss) {
   const std::string svg = drawn(Sample().lose_in_crash());
   for (const char* text : {"producer station", "exchange forecasts", "queue alder", "CRASH",

@@ -20,6 +20,7 @@ struct RenderOptions {
   std::string name = "design";                // Such as the design's file name.
   std::map<std::string, FindingLinks> links;  // By the finding's id.
   bool colour = false;
+  std::size_t columns = 0;                 // Where stories wrap. 0: nowhere.
   std::vector<std::string> check_command;  // The words to which a fix adds its --set arguments.
   Overview overview;                       // Empty unless the report is on a whole export.
 
