@@ -140,11 +140,17 @@ TEST_F(Shell, LimitsAndInterruptsEndAsInconclusive) {
 TEST_F(Shell, BadUsageNamesItsCause) {
   for (const auto& [arguments, cause] :
        {std::pair("check", "FILE is required"),
-        {"chekc textbook.yaml", "chekc"},
+        {"", "a command is needed"},
+        {"chekc textbook.yaml", R"("chekc" is not a command; did you mean "check"?)"},
+        {"textbook.yaml", "did you mean `ackcheck check textbook.yaml`?"},
+        {"check textbook.yaml --fault none", R"(option "--fault"; did you mean "--faults"?)"},
+        {"check textbook.yaml other.yaml", R"(unexpected argument "other.yaml")"},
+        {"check textbook.yaml --faults none --faults all", ":1: --faults: given twice"},
+        {"check textbook.yaml --out ''", "--out: expected a folder"},
         {"check textbook.yaml --faults broker-crush", "did you mean \"broker-crash\""},
         {"check textbook.yaml --faults ''", "--faults"},
         {"check textbook.yaml --guarantees none", "not \"none\""},
-        {"check textbook.yaml --max-faults -1", "--max-faults"},
+        {"check textbook.yaml --max-faults -1", ":1: --max-faults: expected"},
         {"check textbook.yaml --messages 0", "--messages"},
         {"check textbook.yaml --time-limit soon", "such as 90s"},
         {"check textbook.yaml --memory-limit 2X", "such as 512M"},
@@ -160,6 +166,27 @@ TEST_F(Shell, BadUsageNamesItsCause) {
   }
 }
 
+TEST_F(Shell, EveryCommandHasExamplesAndItsExitStatus) {
+  for (const std::string command : {"check", "simulate", "replay", "fix", "review", "reproduce",
+                                    "conform", "import", "init", "schema"}) {
+    EXPECT_THAT(run("ackcheck help " + command).out,
+                AllOf(HasSubstr("Examples:\n  ackcheck " + command), HasSubstr("Exit status: 0")));
+  }
+}
+
+TEST_F(Shell, CommandsOnADesignTakeTheSameOptions) {
+  for (const std::string command : {"check", "simulate", "fix", "review"}) {
+    for (const auto& [format, start] : {std::pair("text", ""), {"json", "{"}, {"junit", "<?xml"}}) {
+      const ShellResult result =
+          run("ackcheck " + command + " textbook.yaml --guarantees progress --faults none " +
+              "--max-faults 0 --messages 1 --set broker.nodes=1 --threads 1 --no-reductions " +
+              "--out o --format " + format);
+      EXPECT_EQ(result.status, 0) << command << " " << format << ": " << result.err;
+      EXPECT_THAT(result.out, StartsWith(start));
+    }
+  }
+}
+
 TEST_F(Shell, ColourNeedsATerminalAndNoObjection) {
   const std::string on_terminal = "TERM=xterm script -qec 'ackcheck check textbook.yaml' /dev/null";
   EXPECT_THAT(run("NO_COLOR= " + on_terminal).out, HasSubstr("\x1b[1;32mHOLDS"));
@@ -171,6 +198,7 @@ TEST_F(Shell, OutputThatCannotBeWrittenGetsAMessage) {
        {std::pair<std::string, std::string>("ackcheck check textbook.yaml >/dev/full",
                                             "No space left"),
         {"exec 3> >(true); wait $!; ackcheck check textbook.yaml >&3", "Broken pipe"},
+        {"mkdir r; echo mine > r/index.html; ackcheck review --out r" + kEndless, "did not write"},
         {"ackcheck check --out textbook.yaml/out" + kTransient,
          "cannot write textbook.yaml/out/"}}) {
     const ShellResult result = run(script);

@@ -33,7 +33,7 @@ Command check_command() {
   const auto job = std::make_shared<Job>();
   return {"check",
           "Try every order of events and faults, and show each way a guarantee breaks",
-          {"ackcheck check examples/textbook.yaml",
+          {"ackcheck check orders.yaml",
            "ackcheck check orders.yaml --guarantees all --faults all --max-faults 1",
            "ackcheck check orders.yaml --set producers.checkout.mandatory=false",
            "ackcheck check definitions.json --set broker.nodes=3",

@@ -32,7 +32,11 @@ struct Command {
   std::vector<std::string> examples;
   std::vector<Option> options;
   std::function<Exit()> run;  // main() prints what it throws, and exits with BadInput.
+  std::string exits = "0 nothing violated, 1 violated, 2 bad input or usage, 3 inconclusive";
 };
+
+// For a command that only prints a text.
+inline constexpr const char* kPrintingExits = "0 printed, 2 bad input or usage";
 
 // In the order in which --help lists them.
 std::vector<Command> commands();

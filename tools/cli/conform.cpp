@@ -62,19 +62,20 @@ Command conform_command() {
                    "ackcheck conform --seed 417 --schedules 1"},
       .options =
           {broker_option(request->broker),
-           {"--schedules", "N", "How many, with seeds S, S+1, ... (100)",
+           {"--schedules", "N", "How many, with seeds S, S+1, ... [100]",
             [=](const std::string& value) { options->schedules = whole_number(value, 1, kMost); }},
-           {"--seed", "S", "The first seed (1)",
+           {"--seed", "S", "The first seed [1]",
             [=](const std::string& value) { options->seed = whole_number(value, 0, kMost); }},
-           {"--nodes", "N", "1, or 3 for a cluster (1)",
+           {"--nodes", "N", "1, or 3 for a cluster [1]",
             [=](const std::string& value) {
               options->nodes = one_of(value, {"1", "3"}) == 0 ? 1 : 3;
             }},
-           {"--patience", "TIME", "How long the broker may take to do what is due (30s)",
+           {"--patience", "TIME", "How long the broker may take to do what is due [30s]",
             [=](const std::string& value) {
               options->patience = std::chrono::milliseconds(std::llround(seconds(value) * 1000));
             }}},
       .run = [=] { return run(*request); },
+      .exits = "0 they agree, 1 they differ, 2 bad usage, 3 it could not be staged",
   };
 }
 

@@ -60,8 +60,7 @@ void write_findings(const Job& job, const Report& report, RenderOptions& options
 }
 
 Exit conclude(const Job& job, const Report& report, const Render& render, RenderOptions options) {
-  options.name = job.file;
-  options.colour = wants_colour();
+  options = job.rendering(std::move(options));
   std::exception_ptr failure;
   try {
     write_findings(job, report, options);

@@ -24,7 +24,7 @@ Command import_command() {
                [=](const std::string& path) { given->paths.push_back(path); }, true},
               {"--boot", "VERSION", "The Spring Boot version, which decides the keys that count",
                [=](const std::string& version) { given->options.boot = version; }},
-              {"--profile", "A,B", "The active Spring profiles (default: as the files say)",
+              {"--profile", "A,B", "The active Spring profiles [as the files say]",
                [=](const std::string& list) {
                  std::istringstream names(list);
                  for (std::string name; std::getline(names >> std::ws, name, ',');) {
@@ -34,7 +34,7 @@ Command import_command() {
                true},
               {"--vhost", "NAME", "The virtual host to take from the export",
                [=](const std::string& name) { given->options.vhost = name; }},
-              {"--queue", "NAME", "Write clients for this queue (default: the first work queues)",
+              {"--queue", "NAME", "Write clients for this queue [the first three work queues]",
                [=](const std::string& name) { given->options.queues.push_back(name); }, true},
           },
       .run =
@@ -45,6 +45,7 @@ Command import_command() {
             print(import_design(files, given->options));
             return Exit::Ok;
           },
+      .exits = kPrintingExits,
   };
 }
 

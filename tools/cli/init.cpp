@@ -25,6 +25,7 @@ Command init_command() {
             print(starting_designs()[**chosen].text);
             return Exit::Ok;
           },
+      .exits = kPrintingExits,
   };
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <ackcheck/model/formats/tree.hpp>
 #include <ackcheck/traces/wording.hpp>
 #include <algorithm>
 #include <sstream>
@@ -77,8 +78,16 @@ std::vector<std::string> Job::command(const std::string& subcommand) const {
   return words;
 }
 
+RenderOptions Job::rendering(RenderOptions options) const {
+  options.name = file;
+  options.colour = wants_colour();
+  options.columns = terminal_columns();
+  options.check_command = command("check");
+  return options;
+}
+
 Option set_option(Job& job) {
-  return {"--set", "PATH=VALUE", "Change one key of the design; null unsets it",
+  return {"--set", "PATH=VALUE", "Change one key of the design; null unsets it. May be repeated",
           [&job](const std::string& text) { job.overrides.push_back(text); }, true};
 }
 
@@ -91,7 +100,10 @@ Option format_option(Job& job, const std::vector<Format>& formats) {
 
 Option out_option(Job& job) {
   return {"--out", "DIR", fmt::format("Where files are written [{}]", job.folder().string()),
-          [&job](const std::string& text) { job.out = text; }};
+          [&job](const std::string& text) {
+            if (text.empty()) throw BadValue("expected a folder; the current one is .");
+            job.out = text;
+          }};
 }
 
 std::vector<Option> limit_options(Job& job) {
@@ -111,17 +123,17 @@ std::vector<Option> limit_options(Job& job) {
 
 std::vector<Option> design_options(Job& job, const std::vector<Format>& formats) {
   std::vector<Option> options = {
-      {"FILE", "", "The design, or - for standard input",
+      {"FILE", "", "A design or a definitions export; - is standard input",
        [&job](const std::string& text) { job.file = text; }},
       {"--guarantees", "A,B", "all, or some of " + joined(names_of(GuaranteeSet::all().values())),
        [&job](const std::string& text) { job.guarantees = set_of<Guarantee>(text); }},
       {"--faults", "A,B", "all, none, or some of " + joined(names_of(Faults::all().values())),
        [&job](const std::string& text) { job.faults = set_of<Fault>(text); }},
-      {"--max-faults", "K", "The most faults in one run, or unlimited",
+      {"--max-faults", "K", "The most faults in one run, or unlimited [the design's, or 2]",
        [&job](const std::string& text) {
-         job.max_faults = text == "unlimited" ? kUnlimited : count_of(text, 0);
+         job.max_faults = formats::lower_case(text) == "unlimited" ? kUnlimited : count_of(text, 0);
        }},
-      {"--messages", "N", "How many messages each producer sends",
+      {"--messages", "N", "How many messages each producer sends [the design's, or 2]",
        [&job](const std::string& text) { job.messages = count_of(text, 1); }},
       set_option(job),
   };

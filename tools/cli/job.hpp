@@ -28,6 +28,8 @@ struct Job {
   [[nodiscard]] Design design() const { return bounded(load_design_or_export(file, overrides)); }
   // The words of a command that works on the same design with the same bounds.
   [[nodiscard]] std::vector<std::string> command(const std::string& subcommand) const;
+  // `options`, made to suit this job and standard output.
+  [[nodiscard]] RenderOptions rendering(RenderOptions options = {}) const;
 };
 
 // These write into `job`, which must outlive them.

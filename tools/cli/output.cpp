@@ -1,6 +1,7 @@
 #include "output.hpp"
 
 #include <fmt/format.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <ackcheck/traces/trace_file.hpp>
@@ -20,6 +21,10 @@ std::error_code last_error() { return {errno, std::generic_category()}; }
 std::string_view environment(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
+}
+
+std::string cannot_write(const fs::path& path) {
+  return "cannot write " + printable(path.string());
 }
 
 bool is_in_the_way(const fs::path& path) {
@@ -75,15 +80,26 @@ bool wants_colour() {
          environment("TERM") != "dumb";
 }
 
-void write_file(const fs::path& path, std::string_view content) {
-  const std::string failure = "cannot write " + printable(path.string());
+std::size_t terminal_columns() {
+  winsize size = {};
+  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+void prepare_to_write(const fs::path& path) {
   if (is_in_the_way(path)) {
-    throw std::runtime_error(failure + ": it exists, and ackcheck did not write it");
+    throw std::runtime_error(cannot_write(path) + ": it exists, and ackcheck did not write it");
   }
   std::error_code error;
-  if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
-  if (!error) error = replace(path, content);
-  if (error) throw std::system_error(error, failure);
+  fs::create_directories(path.parent_path(), error);
+  if (!error && access(path.parent_path().c_str(), W_OK) != 0) error = last_error();
+  if (error) throw std::system_error(error, cannot_write(path));
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  prepare_to_write(path);
+  if (const std::error_code error = replace(path, content)) {
+    throw std::system_error(error, cannot_write(path));
+  }
 }
 
 }  // namespace ackcheck::cli

@@ -21,9 +21,13 @@ void print(std::string_view text);
 void print_error(std::string_view text);
 // Standard output is a terminal that takes colours, and NO_COLOR is not set.
 bool wants_colour();
+// 0 unless standard output is a terminal.
+std::size_t terminal_columns();
 
-// Writes the file whole or not at all, and makes its folder. It replaces only a file that has
-// kSignature near its start. Throws with a message that names the file and the cause.
+// Makes the file's folder. Throws, naming the file and the cause, if that folder is read-only or
+// the file exists without kSignature near its start.
+void prepare_to_write(const std::filesystem::path& path);
+// Prepares likewise, and writes the file whole or not at all.
 void write_file(const std::filesystem::path& path, std::string_view content);
 
 }  // namespace ackcheck::cli

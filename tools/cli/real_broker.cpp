@@ -8,8 +8,7 @@
 namespace ackcheck::cli {
 
 Option broker_option(BrokerPath& path) {
-  return {"--broker", "PATH",
-          "rabbitmq-server, or the folder of its installation (default: on PATH)",
+  return {"--broker", "PATH", "rabbitmq-server, or the folder of its installation [on PATH]",
           [&path](const std::string& value) { path = value; }};
 }
 

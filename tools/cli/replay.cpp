@@ -37,7 +37,7 @@ Exit run(ReplayJob& job) {
   };
   // A failure that is still there has its files already, unless they are asked for.
   if (played.finding && !job.out) {
-    print(render({.name = job.file, .colour = wants_colour()}));
+    print(render(job.rendering()));
     return exit_for(report.verdict());
   }
   return conclude(job, report, render);

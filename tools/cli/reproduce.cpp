@@ -120,16 +120,14 @@ Command reproduce_command() {
   const auto request = std::make_shared<Request>();
   return {
       .name = "reproduce",
-      .summary =
-          "Act a trace out on a throwaway RabbitMQ. Exit 0: they agree, 1: they differ, 3: "
-          "it cannot be staged",
+      .summary = "Act a trace out on a throwaway RabbitMQ, and compare the outcomes",
       .examples = {"ackcheck reproduce ackcheck-out/TRACE.json",
                    "ackcheck reproduce --broker ~/rabbitmq-4.2.5 --brief ackcheck-out/*.json"},
       .options = {{"TRACE", "", "Trace files that check or simulate wrote",
                    [=](const std::string& file) { request->files.push_back(file); }, true},
                   broker_option(request->broker),
                   {"--attempts", "N",
-                   "Tries at the trace's own outcome where the broker has a choice (3)",
+                   "Tries at the trace's own outcome where the broker has a choice [3]",
                    [=](const std::string& value) {
                      request->options.attempts = whole_number(value, 1, 100);
                    }},
@@ -138,6 +136,7 @@ Command reproduce_command() {
                   {"--brief", "", "Leave out the stories, and the outcomes that agree",
                    [=](const std::string&) { request->brief = true; }}},
       .run = [=] { return run(*request); },
+      .exits = "0 they agree, 1 they differ, 2 bad input or usage, 3 it could not be staged",
   };
 }
 

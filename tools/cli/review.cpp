@@ -51,6 +51,8 @@ Exit exit_after(const Review& review) {
 
 Exit run(ReviewJob& job) {
   const Design design = job.design();
+  const std::filesystem::path page = job.folder() / "index.html";
+  if (job.format != Format::Markdown) prepare_to_write(page);  // Before minutes of work.
   const Review result =
       watched(job.search.limits, "state", [&] { return review_with_comparison(job, design); });
   PageOptions options{
@@ -62,12 +64,13 @@ Exit run(ReviewJob& job) {
     print(markdown);
     return exit_after(result);
   }
-  if (open_findings(result.matrix.report).size() <= kMostFindingFiles)
+  const bool is_for_scripts = job.format == Format::Json || job.format == Format::Junit;
+  if (is_for_scripts || open_findings(result.matrix.report).size() <= kMostFindingFiles) {
     write_findings(job, result.matrix.report, options);
-  const std::filesystem::path page = job.folder() / "index.html";
+  }
   write_file(page, review_html(result, options));
-  if (job.format == Format::Json) {
-    print(report_json(design, result.matrix.report, options));
+  if (is_for_scripts) {
+    print(renderer(job.format, design, result.matrix.report)(options));
   } else {
     std::vector<std::string> lines = summary_of(result);
     if (result.comparison) lines.push_back(summary_of(*result.comparison));
@@ -82,8 +85,8 @@ Exit run(ReviewJob& job) {
 Command review_command() {
   const auto job = std::make_shared<ReviewJob>();
   ReviewJob& chosen = *job;
-  std::vector<Option> options =
-      design_options(chosen, {Format::Html, Format::Markdown, Format::Json});
+  std::vector<Option> options = design_options(
+      chosen, {Format::Html, Format::Markdown, Format::Text, Format::Json, Format::Junit});
   options.push_back({"--against", "FILE",
                      "Compare with this earlier design; exit 1 only if something got worse",
                      [&](const std::string& text) { chosen.baseline = text; }});

@@ -15,6 +15,7 @@ Command schema_command() {
             print(formats::design_schema());
             return Exit::Ok;
           },
+      .exits = kPrintingExits,
   };
 }
 

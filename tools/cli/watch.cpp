@@ -5,6 +5,7 @@
 
 #include <ackcheck/traces/wording.hpp>
 #include <csignal>
+#include <ctime>
 
 namespace ackcheck::cli {
 namespace {
@@ -12,6 +13,16 @@ namespace {
 constexpr const char* kClearLine = "\r\x1b[K";
 
 std::atomic<bool> interrupted = false;
+
+// A second signal ends the process, but not one that comes at once: `timeout` sends two.
+void on_interrupt(int signal) {
+  static std::atomic<std::time_t> first = 0;
+  const std::time_t now = std::time(nullptr);
+  if (!interrupted.exchange(true)) first = now;
+  if (now - first < 2) return;
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
 
 void handle_interrupts(void (*handler)(int)) {
   struct sigaction action = {};
@@ -24,7 +35,7 @@ void handle_interrupts(void (*handler)(int)) {
 
 Watch::Watch(Limits& limits, std::string unit) : limits_(&limits), unit_(std::move(unit)) {
   limits.cancel = &interrupted;
-  handle_interrupts([](int) { interrupted = true; });
+  handle_interrupts(on_interrupt);
   if (isatty(STDOUT_FILENO) != 0 && isatty(STDERR_FILENO) != 0) {
     limits.on_progress = [this](const Progress& progress) { show(progress); };
   }
