@@ -14,7 +14,9 @@ namespace ackcheck {
 namespace {
 
 constexpr std::size_t kMostNodes = 36;
-constexpr std::size_t kMostLinks = 60;
+// Groups have more arrows each than single parts, so fewer of them can be read.
+constexpr std::size_t kMostGroups = 20;
+constexpr std::size_t kMostLinks = 36;
 constexpr std::size_t kColumns = 24;
 
 enum class LinkKind : std::uint8_t { Ordinary, Alternate, DeadLetter };
@@ -23,6 +25,9 @@ struct Part {
   Actor actor;
   std::string settings;
   std::set<std::string> causes;
+
+  // The first of its settings, such as "quorum".
+  [[nodiscard]] std::string type() const { return settings.substr(0, settings.find(',')); }
 };
 
 using Link = std::tuple<std::size_t, std::size_t, LinkKind>;
@@ -124,20 +129,24 @@ Links links_between(const Groups& groups, const Graph& graph) {
   return links;
 }
 
-// The finest grouping that fits: by kind and findings, then also by settings, then by neighbours.
+// The finest grouping that fits: by kind and by whether they fail, then also by type, causes,
+// settings and neighbours.
 Groups groups_of(const Graph& graph) {
   const std::vector<Part>& parts = graph.parts();
   if (parts.size() <= kMostNodes) return grouped_by(parts.size(), [](std::size_t i) { return i; });
-  Groups groups = grouped_by(
-      parts.size(), [&](std::size_t i) { return std::pair(parts[i].actor.kind, parts[i].causes); });
+  Groups groups = grouped_by(parts.size(), [&](std::size_t i) {
+    return std::pair(parts[i].actor.kind, parts[i].causes.empty());
+  });
   const auto refine = [&](auto likeness) {
     const Groups finer =
         grouped_by(parts.size(), [&](std::size_t i) { return std::pair(groups[i], likeness(i)); });
-    const bool is_better = count_of(finer) <= kMostNodes && finer != groups &&
+    const bool is_better = count_of(finer) <= kMostGroups && finer != groups &&
                            links_between(finer, graph).size() <= kMostLinks;
     if (is_better) groups = finer;
     return is_better;
   };
+  refine([&](std::size_t i) { return parts[i].type(); });
+  refine([&](std::size_t i) { return parts[i].causes; });
   refine([&](std::size_t i) { return parts[i].settings; });
   for (bool is_better = true; is_better;) {
     std::vector<std::set<Link>> neighbours(parts.size());
@@ -152,6 +161,20 @@ Groups groups_of(const Graph& graph) {
   return groups;
 }
 
+// With a number for each cause that only some of the members have.
+std::string causes_words(const std::vector<const Part*>& members) {
+  std::map<std::string, std::size_t> counts;
+  for (const Part* part : members) {
+    for (const std::string& cause : part->causes) ++counts[cause];
+  }
+  std::vector<std::string> words;
+  words.reserve(counts.size());
+  for (const auto& [cause, count] : counts) {
+    words.push_back(count == members.size() ? cause : fmt::format("{}×{}", cause, count));
+  }
+  return joined(words);
+}
+
 std::string node_text(std::size_t number, const std::vector<const Part*>& members,
                       const Cast& cast) {
   const Part& first = *members.front();
@@ -164,12 +187,17 @@ std::string node_text(std::size_t number, const std::vector<const Part*>& member
   const auto small = [&](const std::string& text, std::string_view colour) {
     if (text.empty()) return;
     label += fmt::format(R"(<font point-size="9" color="{}">{}</font>)", colour,
-                         dot::html(dot::lines_of(text, kColumns + 6, 5)));
+                         dot::html(dot::lines_of(text, kColumns + 8, 8)));
   };
   const bool are_alike = std::ranges::all_of(
       members, [&](const Part* part) { return part->settings == first.settings; });
-  small(are_alike ? first.settings : "various settings", dot::kGrey);
-  small(joined({first.causes.begin(), first.causes.end()}), dot::kRed);
+  const bool are_of_a_type =
+      std::ranges::all_of(members, [&](const Part* part) { return part->type() == first.type(); });
+  small(are_alike       ? first.settings
+        : are_of_a_type ? first.type() + ", various settings"
+                        : "various settings",
+        dot::kGrey);
+  small(causes_words(members), dot::kRed);
   const ActorKind kind = first.actor.kind;
   const bool is_marked = !first.causes.empty();
   const bool is_client = kind == ActorKind::Producer || kind == ActorKind::Consumer;

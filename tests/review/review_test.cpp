@@ -27,7 +27,7 @@ const MatrixCell& cell(const Review& review, const std::vector<Fault>& faults,
                        Guarantee guarantee) {
   const std::vector<MatrixRow>& rows = review.matrix.rows;
   return rows.at(std::ranges::find(rows, faults, &MatrixRow::faults) - rows.begin())
-      .cells.at(static_cast<std::size_t>(guarantee));
+      .cell(guarantee);
 }
 
 TEST(Review, TriesFaultsAndGuaranteesThatWereNotAskedFor) {
@@ -37,8 +37,16 @@ TEST(Review, TriesFaultsAndGuaranteesThatWereNotAskedFor) {
   EXPECT_EQ(cell(result, {Fault::ConsumerCrash}, Guarantee::NoDuplicates).verdict,
             Verdict::Violated);
   EXPECT_THAT(summary_of(result), ElementsAre(HasSubstr("keeps no-silent-loss"),
-                                              HasSubstr("producer-crash, power-loss and node-loss"),
+                                              HasSubstr("producer-crash, power-loss or node-loss"),
                                               HasSubstr("no-duplicates")));
+}
+
+TEST(Review, ListsWhatTheFaultsLeftOutWouldDo) {
+  const Review result = review(textbook({"consumers.biller.ack=auto"}));
+  EXPECT_THAT(summary_of(result).front(),
+              HasSubstr("1 way to lose a message, and 3 more with faults that it leaves out"));
+  EXPECT_THAT(review_markdown(result),
+              HasSubstr("| power-loss | queue billing | Make queue billing a quorum queue |"));
 }
 
 TEST(Review, FindsLossesThatTakeTwoFaults) {
@@ -113,6 +121,18 @@ TEST(Review, DrawsQueuesThatLookAlikeAsOne) {
   const std::string dot = topology_dot(design, {{Cause::TransientQueue, {ActorKind::Queue, "q7"}}});
   EXPECT_THAT(dot,
               AllOf(HasSubstr("199 queues"), HasSubstr("queue q7"), HasSubstr("queue billing")));
+}
+
+TEST(Review, DrawsQueuesWithManyDifferentFindingsAsOne) {
+  Design design = textbook();
+  std::vector<Violation> violations;
+  for (const CauseRow& cause : kCauses) {
+    design.queues.push_back({.name = std::string(cause.name), .bindings = {{"orders", "k"}}});
+    violations.push_back({cause.value, {ActorKind::Queue, std::string(cause.name)}});
+  }
+  EXPECT_THAT(
+      topology_dot(design, violations),
+      AllOf(HasSubstr(std::to_string(kCauses.size()) + " queues"), HasSubstr("auto-ack×1")));
 }
 
 }  // namespace

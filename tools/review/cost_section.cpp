@@ -14,8 +14,8 @@ using enum Span::Style;
 constexpr int kWidth = 760;
 constexpr int kLeft = 60;
 constexpr int kRight = kWidth - 30;
-constexpr int kTop = 50;
-constexpr int kRowHeight = 46;
+constexpr int kTop = 70;
+constexpr int kRowHeight = 62;
 
 int safety_of(const CostPoint& point) {
   return static_cast<int>(kFaults.size() - point.unsafe.size());
@@ -48,7 +48,7 @@ std::string plot(std::vector<CostPoint> points) {
   std::ranges::stable_sort(points, {}, &CostPoint::throughput);
   const double low = std::floor(std::log10(points.front().throughput) - 0.2);
   const double high = std::ceil(std::log10(points.back().throughput) + 0.2);
-  const int top = static_cast<int>(kFaults.size());
+  const int top = safety_of(std::ranges::max(points, {}, safety_of));
   const int bottom = safety_of(std::ranges::min(points, {}, safety_of));
   const auto x_of = [&](double power) {
     return kLeft + ((kRight - kLeft) * (power - low) / (high - low));
@@ -63,7 +63,7 @@ std::string plot(std::vector<CostPoint> points) {
            label(kLeft - 8, y_of(safety) + 4, "end", kGrey, std::to_string(safety));
   }
   for (int power = static_cast<int>(low); power <= high; ++power) {
-    svg += rule(x_of(power), kTop, x_of(power), floor) +
+    svg += rule(x_of(power), kTop - (kRowHeight / 2.0), x_of(power), floor) +
            label(x_of(power), floor + 15, "middle", kGrey, roughly(std::pow(10, power)));
   }
   svg += label(kLeft - 22, 22, "start", kGrey, "Kinds of fault, of 12, that lose no message");
@@ -74,13 +74,21 @@ std::string plot(std::vector<CostPoint> points) {
     svg += marker(x, 18, type) +
            label(x + 10, 22, "start", colour_of(type), fmt::format("{} queue", name_of(type)));
   }
-  // Neighbours in a row take turns above and below it.
-  std::map<int, int> placed;
+  // A label takes the first height at which it meets no other.
+  constexpr double kHalfALetter = 3.2;
+  std::map<int, double> right_ends;
   for (const CostPoint& point : points) {
     const double x = x_of(std::log10(point.throughput));
+    const double reach = kHalfALetter * static_cast<double>(point.mode.size());
     const int y = y_of(safety_of(point));
-    svg += marker(x, y, point.queue) + label(x, y + (placed[y]++ % 2 == 0 ? -9 : 17), "middle",
-                                             colour_of(point.queue), point.mode);
+    int text_y = y;
+    for (const int offset : {-9, 17, -21, 29}) {
+      text_y = y + offset;
+      if (right_ends[text_y] < x - reach) break;
+    }
+    right_ends[text_y] = x + reach;
+    svg +=
+        marker(x, y, point.queue) + label(x, text_y, "middle", colour_of(point.queue), point.mode);
   }
   return svg + "</svg>";
 }

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <ackcheck/model/effective.hpp>
+#include <ackcheck/properties/allowance.hpp>
 #include <ackcheck/traces/wording.hpp>
 #include <algorithm>
 #include <set>
@@ -13,39 +14,83 @@ namespace {
 
 using enum Span::Style;
 
+// A longer command is of no use on a page; `fix` prints it.
+constexpr std::size_t kMostChangesInCommand = 25;
+
 void add_line(Text& text, const Text& line) {
   if (!text.empty()) text.push_back(kBreak);
   text.insert(text.end(), line.begin(), line.end());
 }
 
+using Findings = std::vector<const Finding*>;
+
+Findings all_of(const std::vector<Finding>& findings) {
+  Findings all;
+  for (const Finding& finding : findings) all.push_back(&finding);
+  return all;
+}
+
 // The findings of each cause, in the order of the first of them.
-std::vector<std::vector<const Finding*>> by_cause(const std::vector<Finding>& findings) {
-  std::vector<std::vector<const Finding*>> groups;
+std::vector<Findings> by_cause(const Findings& findings) {
+  std::vector<Findings> groups;
   std::map<std::pair<Cause, bool>, std::size_t> indexes;
-  for (const Finding& finding : findings) {
+  for (const Finding* finding : findings) {
     const auto [entry, is_new] = indexes.try_emplace(
-        {finding.trace.violation.cause, finding.accepted.has_value()}, groups.size());
+        {finding->trace.violation.cause, finding->accepted.has_value()}, groups.size());
     if (is_new) groups.emplace_back();
-    groups[entry->second].push_back(&finding);
+    groups[entry->second].push_back(finding);
   }
   return groups;
 }
 
+// Returns the anchor of the first.
+std::string tell(const Findings& group, bool is_asked, Stories& stories) {
+  for (const Finding* finding : group) stories.add(*finding, is_asked);
+  return stories.add(*group.front(), is_asked);
+}
+
 Text cell_text(const MatrixCell& cell, bool is_asked, Stories& stories) {
   Text text;
-  const auto groups = by_cause(cell.findings);
-  for (const auto& group : groups) {
-    std::string anchor;
-    for (const Finding* finding : group) anchor = stories.add(*finding, is_asked);
+  for (const Findings& group : by_cause(all_of(cell.findings))) {
+    const CauseRow& cause = row_of(group.front()->trace.violation.cause);
     const bool is_accepted = group.front()->accepted.has_value();
-    add_line(text, {{fmt::format("{}{}{}", name_of(group.front()->trace.violation.cause),
+    add_line(text, {{fmt::format("{}{}{}", cause.name,
                                  group.size() > 1 ? fmt::format(" ×{}", group.size()) : "",
                                  is_accepted ? " (accepted)" : ""),
-                     is_accepted ? Unsure : Bad, anchor}});
+                     is_accepted ? Unsure : Bad, tell(group, is_asked, stories),
+                     std::string(cause.title)}});
   }
   if (cell.verdict == Verdict::Inconclusive) add_line(text, {{"inconclusive", Unsure}});
-  if (!text.empty() || !cell.verdict) return text;
-  return {cell.verdict == Verdict::Holds ? Span{"holds", Good} : Span{"as with no fault", Bad}};
+  if (!cell.verdict) return {{"–", Muted}};
+  if (text.empty()) {
+    text = {cell.verdict == Verdict::Holds ? Span{"holds", Good} : Span{"as with no fault", Bad}};
+  }
+  text.front().is_aside = !is_asked;
+  return text;
+}
+
+// A row for each cause.
+void write_findings(Page& page, const std::string& title, const Findings& findings, bool is_asked,
+                    Stories& stories) {
+  constexpr std::size_t kMostNamed = 3;
+  if (findings.empty()) return;
+  TableData table{{"What can happen", "It takes", "Where", "Likely fix"}};
+  for (const Findings& group : by_cause(findings)) {
+    const Finding& first = *group.front();
+    std::vector<std::string> places;
+    for (const Finding* finding : group)
+      places.push_back(place_words(finding->trace.violation.place));
+    const std::vector<Change> remedies = remedies_for(*first.trace.design, first);
+    Text remedy = {{remedies.empty() ? "" : capitalised(remedies.front().what)}};
+    if (first.accepted) remedy = {{"Accepted: " + *first.accepted, Unsure}};
+    table.rows.push_back({{{std::string(row_of(first.trace.violation.cause).title), Plain,
+                            tell(group, is_asked, stories)}},
+                          plain(faults_words(first.faults)),
+                          plain(listed(shortened(places, kMostNamed))),
+                          remedy});
+  }
+  page.heading(3, title);
+  page.table(table);
 }
 
 Text finding_text(const Finding& finding, const std::string& anchor) {
@@ -58,13 +103,13 @@ Text finding_text(const Finding& finding, const std::string& anchor) {
 Text worth_text(const Worth& worth, Stories& stories) {
   if (worth.prevents.empty()) {
     return {worth.is_certain ? Span{"Buys nothing here", Muted}
-                             : Span{"Nothing was found, but the checks were inconclusive", Muted}};
+                             : Span{"Not known: the checks were inconclusive", Muted}};
   }
   const Finding& first = worth.prevents.front();
   Text text = finding_text(first, stories.add(first, false, "Without " + worth.removal.what));
-  const std::size_t more = by_cause(worth.prevents).size() - 1;
+  const std::size_t more = by_cause(all_of(worth.prevents)).size() - 1;
   if (more > 0) text.push_back({", and " + counted(more, "other kind"), Muted});
-  if (!worth.is_asked) text.insert(text.begin(), {"Beyond the design's own check: ", Muted});
+  if (!worth.is_asked) text.insert(text.begin(), {"Not asked about: ", Muted});
   return text;
 }
 
@@ -85,9 +130,7 @@ void write_fix(Page& page, const Fix& fix, std::size_t number, const PageOptions
   for (const Fact& fact : facts)
     items.push_back({{fact.label + ":", Strong}, {" " + joined(fact.values, "; ")}});
   page.list(items);
-  page.begin_fold(command.label);
-  page.code(command.values);
-  page.end_fold();
+  if (fix.changes.size() <= kMostChangesInCommand) page.code(command.values);
 }
 
 void write_differences(Page& page, const std::string& title,
@@ -107,31 +150,49 @@ void write_differences(Page& page, const std::string& title,
 
 }  // namespace
 
+std::vector<const Finding*> findings_left_out(const Matrix& matrix) {
+  std::set<Violation> known;
+  for (const Finding* finding : open_findings(matrix.report))
+    known.insert(finding->trace.violation);
+  Findings findings;
+  for (const MatrixRow& row : matrix.rows) {
+    if (row.is_asked) continue;
+    for (const Guarantee guarantee : guarantees_of(matrix.design).values()) {
+      for (const Finding& finding : row.cell(guarantee).findings) {
+        if (!finding.accepted && known.insert(finding.trace.violation).second) {
+          findings.push_back(&finding);
+        }
+      }
+    }
+  }
+  return findings;
+}
+
 void write_matrix(Page& page, const Matrix& matrix, Stories& stories) {
   page.heading(2, "What breaks it", "faults");
+  Findings own;
+  for (const GuaranteeReport& report : matrix.report.guarantees) {
+    std::ranges::copy(all_of(report.findings), std::back_inserter(own));
+  }
+  write_findings(page, "With the faults that the design asks about", own, true, stories);
+  write_findings(page, "With the faults that it leaves out", findings_left_out(matrix), false,
+                 stories);
+  page.heading(3, "Every fault against every guarantee");
   page.paragraph(plain(
-      "Each row lets its faults strike at every possible moment. A red cell names a cause, and "
-      "leads to its "
-      "story. Only the rows and columns that the design asks about count towards the verdict."));
+      "Each row lets its faults strike at every possible moment. A failure is named by its cause, "
+      "which leads to its story. Only the rows and columns that the design asks about count "
+      "towards the verdict. A dash stands where fewer faults have said all that was found."));
   const GuaranteeSet asked = guarantees_of(matrix.design);
   TableData table{{"Fault"}};
   for (const GuaranteeRow& row : kGuarantees) {
     table.head.push_back(std::string(row.name) + (asked.contains(row.value) ? "" : " (not asked)"));
-  }
-  // What is asked comes first, and so do its stories.
-  for (const MatrixRow& row : matrix.rows) {
-    for (const Guarantee guarantee : asked.values()) {
-      for (const Finding& finding : row.cells.at(static_cast<std::size_t>(guarantee)).findings) {
-        if (row.is_asked) stories.add(finding, true);
-      }
-    }
   }
   const auto add = [&](const MatrixRow& row, const std::string& label, std::string_view help) {
     std::vector<Text> cells = {{{label, row.is_asked ? Strong : Plain}}};
     if (!row.is_asked) cells.front().push_back({" (not asked)", Muted});
     if (!help.empty() && !page.is_brief()) add_line(cells.front(), {{std::string(help), Muted}});
     for (const GuaranteeRow& guarantee : kGuarantees) {
-      cells.push_back(cell_text(row.cells.at(static_cast<std::size_t>(guarantee.value)),
+      cells.push_back(cell_text(row.cell(guarantee.value),
                                 row.is_asked && asked.contains(guarantee.value), stories));
     }
     table.rows.push_back(std::move(cells));
@@ -149,19 +210,18 @@ void write_matrix(Page& page, const Matrix& matrix, Stories& stories) {
     }
   }
   page.table(table);
-  page.begin_fold("What the guarantees mean");
   std::vector<Text> meanings;
   for (const GuaranteeRow& row : kGuarantees)
     meanings.push_back({{std::string(row.name), Strong}, {": " + std::string(row.promise) + "."}});
   page.list(meanings);
-  page.end_fold();
 }
 
 void write_fixes(Page& page, const Review& review, const PageOptions& options, Stories& stories) {
   page.heading(2, "Fixes", "fixes");
   const FixReport& report = review.fixes;
   if (review.matrix.report.verdict() != Verdict::Violated) {
-    page.paragraph(plain("The design's own check found nothing to fix."));
+    page.paragraph(
+        plain("With the faults that the design asks about, no failure was found to fix."));
   } else {
     page.paragraph(plain(search_words(report)));
     if (report.fixes.empty() && !report.tried.empty())
@@ -169,12 +229,13 @@ void write_fixes(Page& page, const Review& review, const PageOptions& options, S
   }
   for (std::size_t i = 0; i < report.fixes.size(); ++i)
     write_fix(page, report.fixes[i], i + 1, options);
-  if (review.protections.empty()) return;
+  if (review.protections.empty() && review.protections_skipped == 0) return;
   page.heading(3, "What each protection buys");
-  page.paragraph(
-      plain("Each was switched off by itself. The design was then put to its own check, to any two "
-            "faults for the loss of one message, and to any one fault for all five guarantees. Two "
-            "protections that cover for each other may both seem to buy nothing."));
+  page.paragraph(plain(
+      "Each was switched off by itself, and the design checked again: as it asks, then for loss "
+      "under any two faults, then for all five guarantees under any one. Two protections that "
+      "cover "
+      "for each other may both seem to buy nothing."));
   TableData table{{"Protection", "What it prevents"}};
   for (const Worth& worth : review.protections)
     table.rows.push_back({plain(capitalised(worth.removal.what)), worth_text(worth, stories)});

@@ -3,6 +3,7 @@
 #include <ackcheck/review/review.hpp>
 #include <ackcheck/traces/trace_file.hpp>
 #include <ackcheck/traces/wording.hpp>
+#include <algorithm>
 
 #include "page.hpp"
 
@@ -37,12 +38,14 @@ th, td { padding: .35rem .6rem; border-bottom: 1px solid var(--line); text-align
 thead th { border-bottom: 2px solid var(--grey); }
 tbody th { font-weight: 500; line-height: 1.35; min-width: 8rem; }
 td.good, td.bad, td.unsure { background: var(--wash); border: 2px solid white; }
-td code { display: inline-block; min-width: 7rem; overflow-wrap: anywhere; }
+td code { overflow-wrap: anywhere; }
+td.short code { overflow-wrap: normal; }
 .story li.fault { color: #b71c1c; font-weight: 600; }
 .story li.note { list-style: none; font-style: italic; }
 figure.wide svg { max-width: max(100%, var(--least)); height: auto; }
 summary { color: var(--grey); cursor: pointer; font-size: .9rem; }
-@media (max-width: 700px) {
+@media screen and (min-width: 900px) { td.short { white-space: nowrap; } }
+@media screen and (max-width: 700px) {
   table { font-size: .8rem; }
   th, td { padding: .3rem .4rem; }
   tbody th { min-width: 0; }
@@ -53,8 +56,11 @@ summary { color: var(--grey); cursor: pointer; font-size: .9rem; }
   nav { display: none; }
   h2, h3 { break-after: avoid; }
   figure, tr, pre { break-inside: avoid; }
-  figure.wide svg { max-width: 100%; max-height: 23cm; }
-  details::details-content { content-visibility: visible; }
+  figure.wide svg { max-width: 100%; max-height: 19cm; }
+  table { font-size: 8pt; }
+  th, td { padding: .2rem .35rem; }
+  h2 { margin-top: 1.2rem; }
+  .wide { overflow: visible; }
 })";
 
 std::string_view class_of(Span::Style style) {
@@ -66,25 +72,31 @@ std::string html_of(const Text& text) {
   std::string html;
   for (const Span& span : text) {
     std::string words = xml_escaped(span.text);
-    if (!span.anchor.empty()) words = fmt::format(R"(<a href="#{}">{}</a>)", span.anchor, words);
-    switch (span.style) {
-      case Span::Style::Plain:
-        html += words;
-        break;
-      case Span::Style::Code:
-        html += "<code>" + words + "</code>";
-        break;
-      case Span::Style::Strong:
-        html += "<strong>" + words + "</strong>";
-        break;
-      case Span::Style::Break:
-        html += "<br>";
-        break;
-      default:
-        html += fmt::format(R"(<span class="{}">{}</span>)", class_of(span.style), words);
+    if (!span.anchor.empty()) {
+      const std::string hint = span.hint.empty() ? "" : " title=\"" + xml_escaped(span.hint) + "\"";
+      words = fmt::format(R"(<a href="#{}"{}>{}</a>)", span.anchor, hint, words);
     }
+    // clang-format off
+    switch (span.style) {
+      case Span::Style::Plain: html += words; break;
+      case Span::Style::Code: html += "<code>" + words + "</code>"; break;
+      case Span::Style::Strong: html += "<strong>" + words + "</strong>"; break;
+      case Span::Style::Break: html += "<br>"; break;
+      default: html += fmt::format(R"(<span class="{}">{}</span>)", class_of(span.style), words);
+    }
+    // clang-format on
   }
   return html;
+}
+
+std::string classes_of(const Text& cell) {
+  constexpr std::size_t kShort = 24;
+  if (cell.empty()) return "";
+  const Span& first = cell.front();
+  const bool has_tone = !first.is_aside && first.style != Span::Style::Muted;
+  const bool is_short =
+      std::ranges::all_of(cell, [](const Span& span) { return span.text.size() <= kShort; });
+  return fmt::format("{}{}", has_tone ? class_of(first.style) : "", is_short ? " short" : "");
 }
 
 class HtmlPage : public Page {
@@ -123,9 +135,7 @@ class HtmlPage : public Page {
     for (const std::vector<Text>& row : table.rows) {
       body_ += "<tr><th>" + html_of(row.front()) + "</th>";
       for (auto cell = row.begin() + 1; cell != row.end(); ++cell) {
-        const Span::Style tone = cell->empty() ? Span::Style::Plain : cell->front().style;
-        body_ += fmt::format(R"(<td class="{}">{}</td>)",
-                             tone == Span::Style::Muted ? "" : class_of(tone), html_of(*cell));
+        body_ += fmt::format(R"(<td class="{}">{}</td>)", classes_of(*cell), html_of(*cell));
       }
       body_ += "</tr>\n";
     }

@@ -43,35 +43,61 @@ void add_joint_findings(Matrix& matrix, const GuaranteeReport& report) {
     if (row == matrix.rows.end()) {
       row = matrix.rows.insert(row, {faults, faults.size() <= matrix.design.check.max_faults});
     }
-    MatrixCell& cell = row->cells.at(static_cast<std::size_t>(report.guarantee));
+    MatrixCell& cell = row->cell(report.guarantee);
     if (!has(cell.findings, finding)) cell.findings.push_back(finding);
     if (cell.verdict != Verdict::Violated)
       cell.verdict = finding.accepted ? Verdict::Holds : Verdict::Violated;
   }
 }
 
-void fill_column(Matrix& matrix, Guarantee guarantee, Allowance allowance) {
-  const auto column = static_cast<std::size_t>(guarantee);
-  const auto check_with = [&](Faults faults, unsigned most, double part) {
-    return allowance.check(narrowed(matrix.design, guarantee, faults, most), part).guarantees.at(0);
-  };
-  Faults harmless;
-  for (MatrixRow& row : std::span(matrix.rows).first(1 + kFaults.size())) {
-    GuaranteeReport report = check_with(row.faults.empty() ? Faults{} : Faults{row.faults.front()},
-                                        row.faults.size(), 0.25);
+// One guarantee under the fault of one row.
+struct Task {
+  std::size_t row = 0;
+  Guarantee guarantee = Guarantee::NoSilentLoss;
+  Allowance::Seconds had = Allowance::Seconds::zero();  // The longest that it has been given.
+};
+
+// Gives each task an equal share of the time that is left, keeping `spare` shares back, so that no
+// slow cell starves a quick one. Returns the tasks that more time might decide.
+std::vector<Task> fill_cells(Matrix& matrix, const std::vector<Task>& tasks, std::size_t spare,
+                             Allowance& allowance) {
+  std::vector<Task> open;
+  std::size_t shares = tasks.size() + spare;
+  for (const auto& [index, guarantee, had] : tasks) {
+    const Allowance::Seconds limit = allowance.left() / shares--;
+    if (limit < 2 * had) continue;
+    MatrixRow& row = matrix.rows[index];
+    const Faults faults = row.faults.empty() ? Faults{} : Faults{row.faults.front()};
+    Report whole =
+        allowance.check(narrowed(matrix.design, guarantee, faults, row.faults.size()), limit);
+    GuaranteeReport& report = whole.guarantees.at(0);
     std::erase_if(report.findings, [&](const Finding& finding) {
       return finding.faults.size() < row.faults.size();
     });
-    row.cells.at(column) = {report.verdict, std::move(report.findings)};
-    const bool is_tried =
-        !row.faults.empty() && faults_of(matrix.design.check).contains(row.faults.front());
-    if (is_tried && report.verdict != Verdict::Violated) harmless.insert(row.faults.front());
+    row.cell(guarantee) = {report.verdict, std::move(report.findings)};
+    if (report.verdict == Verdict::Inconclusive && whole.stats.seconds >= limit.count()) {
+      open.push_back({index, guarantee, limit});
+    }
+  }
+  return open;
+}
+
+// Tries together the asked faults that do no harm alone.
+void try_pairs(Matrix& matrix, Guarantee guarantee, Allowance& allowance, double part) {
+  const Faults asked = faults_of(matrix.design.check);
+  Faults harmless;
+  for (const MatrixRow& row : std::span(matrix.rows).subspan(1, kFaults.size())) {
+    if (asked.contains(row.faults.front()) && row.cell(guarantee).verdict != Verdict::Violated) {
+      harmless.insert(row.faults.front());
+    }
   }
   if (harmless.empty()) return;
-  const GuaranteeReport pairs = check_with(harmless, 2, 1);
+  const GuaranteeReport pairs =
+      allowance.check(narrowed(matrix.design, guarantee, harmless, 2), part).guarantees.at(0);
   add_joint_findings(matrix, pairs);
-  if (pairs.verdict != Verdict::Violated && harmless == faults_of(matrix.design.check))
-    matrix.other_pairs.cells.at(column).verdict = pairs.verdict;
+  if (pairs.verdict != Verdict::Violated && harmless == asked) {
+    matrix.other_pairs.cell(guarantee).verdict = pairs.verdict;
+  }
 }
 
 }  // namespace
@@ -95,10 +121,16 @@ Matrix start_matrix(const Design& design, Allowance& allowance) {
 }
 
 void extend_matrix(Matrix& matrix, GuaranteeSet guarantees, const CheckOptions& options) {
-  const Allowance allowance(options);
-  auto columns_left = static_cast<double>(guarantees.values().size());
+  Allowance allowance(options);
+  std::vector<Task> tasks;
   for (const Guarantee guarantee : guarantees.values()) {
-    fill_column(matrix, guarantee, Allowance(allowance.share(1 / columns_left--)));
+    for (std::size_t row = 0; row <= kFaults.size(); ++row) tasks.push_back({row, guarantee});
+  }
+  std::size_t columns = guarantees.values().size();
+  const std::vector<Task> open = fill_cells(matrix, tasks, columns, allowance);
+  fill_cells(matrix, open, columns, allowance);
+  for (const Guarantee guarantee : guarantees.values()) {
+    try_pairs(matrix, guarantee, allowance, 1.0 / static_cast<double>(columns--));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <ackcheck/properties/allowance.hpp>
 #include <ackcheck/traces/wording.hpp>
 #include <algorithm>
+#include <set>
 #include <sstream>
 
 #include "sections.hpp"
@@ -25,23 +26,31 @@ bool is_vacuous(const Review& review) {
   return std::ranges::count(review.matrix.report.warnings, "nothing-owed", &Warning::id) > 0;
 }
 
+std::string violated_sentence(const Matrix& matrix) {
+  std::vector<std::string> parts;
+  for (const GuaranteeReport& one : matrix.report.guarantees) {
+    const auto ways = static_cast<std::size_t>(
+        std::ranges::count_if(one.findings, std::not_fn(&Finding::accepted)));
+    if (ways == 0) continue;
+    parts.push_back(fmt::format("{} to {}", counted(ways, "way"), row_of(one.guarantee).ways_to));
+  }
+  const std::vector<const Finding*> findings = open_findings(matrix.report);
+  std::set<Cause> causes;
+  for (const Finding* finding : findings) causes.insert(finding->trace.violation.cause);
+  const std::size_t more = findings_left_out(matrix).size();
+  return fmt::format(
+      "This design breaks its guarantees: it has {}{}{}.", listed(parts),
+      findings.size() > 2 * causes.size() ? ", from " + counted(causes.size(), "cause") : "",
+      more == 0 ? "" : fmt::format(", and {} more with faults that it leaves out", grouped(more)));
+}
+
 std::string verdict_sentence(const Matrix& matrix) {
   const Report& report = matrix.report;
+  if (report.verdict() == Verdict::Violated) return violated_sentence(matrix);
   const Check& check = matrix.design.check;
   std::vector<std::string> parts;
   for (const GuaranteeReport& one : report.guarantees) {
     if (one.verdict == report.verdict()) parts.emplace_back(name_of(one.guarantee));
-  }
-  if (report.verdict() == Verdict::Violated) {
-    parts.clear();
-    for (const GuaranteeReport& one : report.guarantees) {
-      const auto ways = static_cast<std::size_t>(
-          std::ranges::count_if(one.findings, std::not_fn(&Finding::accepted)));
-      if (ways > 0)
-        parts.push_back(
-            fmt::format("{} to {}", counted(ways, "way"), row_of(one.guarantee).ways_to));
-    }
-    return fmt::format("This design breaks its guarantees: the check found {}.", listed(parts));
   }
   if (report.verdict() == Verdict::Inconclusive) {
     const auto open =
@@ -89,7 +98,7 @@ std::vector<std::string> passed_sentences(const Matrix& matrix) {
   bool is_certain = true;
   for (const MatrixRow& row : matrix.rows) {
     for (const GuaranteeRow& guarantee : kGuarantees) {
-      const auto verdict = row.cells.at(static_cast<std::size_t>(guarantee.value)).verdict;
+      const auto verdict = row.cell(guarantee.value).verdict;
       is_certain &= verdict != Verdict::Inconclusive;
       if (verdict != Verdict::Violated) continue;
       if (row.is_asked) broken.insert(guarantee.value);
@@ -102,13 +111,13 @@ std::vector<std::string> passed_sentences(const Matrix& matrix) {
   const std::string_view none = is_certain ? "" : "As far as the checks got, ";
   return {harmful.empty()
               ? capitalised(fmt::format("{}no single fault, of all twelve, changes that.", none))
-              : fmt::format("That leaves out {}, which would break it.", listed(names_of(harmful))),
+              : fmt::format("It would fail with {}, which it does not ask about.",
+                            listed(names_of(harmful), "or")),
           broken.empty()
               ? capitalised(fmt::format(
                     "{}no other guarantee is broken by the faults that it asks about.", none))
-              : fmt::format("It does not ask for {}, and does not have {}.",
-                            listed(names_of(broken.values()), "or"),
-                            broken.values().size() == 1 ? "it" : "them")};
+              : fmt::format("It does not keep {}, and does not claim to.",
+                            listed(names_of(broken.values()), "or"))};
 }
 
 // What stands between backticks is code.

@@ -11,7 +11,9 @@ struct Span {
 
   std::string text;
   Style style = Style::Plain;
-  std::string anchor;  // Where in the page it leads.
+  std::string anchor;     // Where in the page it leads.
+  std::string hint;       // Shown under the pointer.
+  bool is_aside = false;  // A cell that starts with it is not coloured in.
 
   friend bool operator==(const Span&, const Span&) = default;
 };

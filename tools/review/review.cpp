@@ -2,6 +2,7 @@
 #include <ackcheck/model/formats/design_file.hpp>
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "matrix.hpp"
 
@@ -39,8 +40,11 @@ std::array<Design, 3> widening(const Design& design) {
 // Notes what `design` gains in findings without the protection.
 void weigh(Worth& worth, const Design& design, const Report& with, Allowance& allowance,
            double part) {
+  const Allowance::Seconds left = allowance.left();
+  // Less time than the unchanged design took would be wasted.
+  const auto limit = std::clamp(Allowance::Seconds(2 * with.stats.seconds), left * part, left);
   const Report without =
-      allowance.check(with_overrides(design, overrides_of({worth.removal})), part);
+      allowance.check(with_overrides(design, overrides_of({worth.removal})), limit);
   const Violations known = violations_of(with);
   for (const Finding* finding : open_findings(without)) {
     if (!known.contains(finding->trace.violation)) worth.prevents.push_back(*finding);
@@ -48,15 +52,27 @@ void weigh(Worth& worth, const Design& design, const Report& with, Allowance& al
   worth.is_certain &= is_complete(with) && is_complete(without);
 }
 
+// The first of each kind, then the second of each, and so on.
+std::vector<Change> kinds_in_turn(const std::vector<Change>& removals) {
+  std::map<std::string, std::size_t> seen;
+  std::multimap<std::size_t, const Change*> turns;
+  for (const Change& removal : removals) {
+    turns.emplace(seen[removal.edits.front().path.back()]++, &removal);
+  }
+  std::vector<Change> ordered;
+  for (const auto& [turn, removal] : turns) ordered.push_back(*removal);
+  return ordered;
+}
+
 void add_protections(Review& review, Allowance allowance) {
   const Design& design = review.matrix.design;
-  for (Change& removal : protections_of(design)) {
-    if (review.protections.size() == kMostProtections) {
-      ++review.protections_skipped;
-    } else {
-      review.protections.push_back({std::move(removal)});
-    }
+  std::vector<Change> removals = protections_of(design);
+  const std::size_t all = removals.size();
+  if (all > kMostProtections) removals = kinds_in_turn(removals);
+  for (Change& removal : std::span(removals).first(std::min(all, kMostProtections))) {
+    review.protections.push_back({std::move(removal)});
   }
+  std::size_t tried = 0;
   std::vector<Worth*> idle;
   for (Worth& worth : review.protections) idle.push_back(&worth);
   const std::array<Design, 3> designs = widening(design);
@@ -69,10 +85,13 @@ void add_protections(Review& review, Allowance allowance) {
       worth->is_certain &= !allowance.is_spent();
       if (allowance.is_spent()) continue;
       weigh(*worth, designs.at(stage), with, allowance, part);
+      tried += stage == 0 ? 1 : 0;
       worth->is_asked = stage == 0 && !worth->prevents.empty();
     }
     std::erase_if(idle, [](const Worth* worth) { return !worth->prevents.empty(); });
   }
+  review.protections.resize(tried);
+  review.protections_skipped = all - tried;
   std::ranges::stable_sort(review.protections, {}, [](const Worth& worth) {
     return std::pair(!worth.is_asked, worth.prevents.empty());
   });
@@ -94,14 +113,13 @@ std::vector<Difference> only_in(const Matrix& matrix, const Matrix& other) {
   const GuaranteeSet asked = guarantees_of(matrix.design);
   for (std::size_t row = 0; row <= kFaults.size(); ++row) {
     for (const GuaranteeRow& guarantee : kGuarantees) {
-      const auto column = static_cast<std::size_t>(guarantee.value);
-      const MatrixCell& theirs = other.rows[row].cells.at(column);
+      const MatrixCell& theirs = other.rows[row].cell(guarantee.value);
       if (theirs.verdict == Verdict::Inconclusive) continue;
       Violations there;
-      for (const MatrixCell* cell : {&theirs, &other.rows.front().cells.at(column)}) {
+      for (const MatrixCell* cell : {&theirs, &other.rows.front().cell(guarantee.value)}) {
         for (const Finding& finding : cell->findings) there.insert(finding.trace.violation);
       }
-      for (const Finding& finding : matrix.rows[row].cells.at(column).findings) {
+      for (const Finding& finding : matrix.rows[row].cell(guarantee.value).findings) {
         if (finding.accepted || there.contains(finding.trace.violation)) continue;
         add(finding, matrix.rows[row].is_asked && asked.contains(guarantee.value));
       }

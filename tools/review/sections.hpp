@@ -33,6 +33,9 @@ class Stories {
 // "broker-crash + network-drop", or "no fault".
 std::string faults_words(const std::vector<Fault>& faults);
 
+// What else breaks the design's guarantees, with faults that it does not ask about.
+std::vector<const Finding*> findings_left_out(const Matrix& matrix);
+
 // Folds away the rows after the first few.
 void write_long_table(Page& page, const TableData& table);
 

@@ -57,14 +57,14 @@ void Stories::write(Page& page, const PageOptions& options) const {
     std::ranges::transform(places, names.begin(), place_words);
     const std::string at = location_words(finding->at);
     page.paragraph(
-        {{fmt::format("{}{} with {}, at {}{}.{}", setting.empty() ? "" : setting + ": ",
+        {{fmt::format("{} {} with {}, at {}{}.{}",
+                      setting.empty() ? "It breaks" : setting + ", it breaks",
                       name_of(cause.guarantee), faults_words(finding->faults),
                       listed(shortened(names, kMostPlacesNamed)), at.empty() ? "" : " (" + at + ")",
                       finding->accepted ? " Accepted: " + *finding->accepted : ""),
           Muted}});
     if (places.size() > kMostPlacesNamed && !page.is_brief()) {
       page.begin_fold("All " + counted(places.size(), "place"));
-
       page.paragraph(plain(joined(names)));
       page.end_fold();
     }

@@ -15,6 +15,11 @@ struct MatrixRow {
   std::vector<Fault> faults;  // They strike together.
   bool is_asked = true;       // The design's own check covers it.
   std::array<MatrixCell, kGuarantees.size()> cells;
+
+  MatrixCell& cell(Guarantee of) { return cells.at(static_cast<std::size_t>(of)); }
+  [[nodiscard]] const MatrixCell& cell(Guarantee of) const {
+    return cells.at(static_cast<std::size_t>(of));
+  }
 };
 
 struct Matrix {
@@ -78,7 +83,7 @@ struct Review {
   Matrix matrix;
   FixReport fixes;
   std::vector<Worth> protections;
-  std::size_t protections_skipped = 0;
+  std::size_t protections_skipped = 0;  // There were too many, or no time was left.
   Cost cost;
   std::optional<Comparison> comparison;
 };
