@@ -44,12 +44,6 @@ Obligation Obligations::of(Index producer, const Label& label) {
   return obligation;
 }
 
-std::optional<Index> Obligations::someone(Index place) const {
-  const auto found = someones_.find(place);
-  if (found == someones_.end()) return std::nullopt;
-  return found->second;
-}
-
 // Returns the debts that arise from this one publish; those further on go into the obligation.
 DebtSet Obligations::owe(const std::string& exchange, const Label& label, Index sender,
                          Visits& visits, Obligation& obligation) {
@@ -67,10 +61,13 @@ void Obligations::owe_queue(Index queue, const Label& label, DebtSet& debts, Vis
   debts.insert(debt_to_queue(queue));
   if (!visits.emplace(queue, label).second) return;
   DebtSet onward;
-  for (const PublishStep& step : publish_steps_[queue]) {
+  for (Index index = 0; index < publish_steps_[queue].size(); ++index) {
+    const PublishStep& step = publish_steps_[queue][index];
     if (step.handles_failure) continue;
-    onward.merge(owe(step.publish.exchange, relabelled(label, step.publish.key), owed.place, visits,
-                     obligation));
+    const DebtSet made = owe(step.publish.exchange, relabelled(label, step.publish.key), owed.place,
+                             visits, obligation);
+    obligation.made_by_step[{queue, index}].insert(made.begin(), made.end());
+    onward.insert(made.begin(), made.end());
   }
   if (is_delay_queue(owed)) {
     const Queue& declared = design_.queues[queue];

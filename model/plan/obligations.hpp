@@ -14,6 +14,8 @@ using DebtSet = std::set<Index>;
 struct Obligation {
   DebtSet debts;
   std::map<Index, DebtSet> onward;  // For each owed queue, the debts that lie beyond it.
+  // For each owed queue and publish step of its handlers, the debts that the step makes.
+  std::map<std::pair<Index, Index>, DebtSet> made_by_step;
 
   friend auto operator<=>(const Obligation&, const Obligation&) = default;
 };
@@ -33,8 +35,6 @@ class Obligations {
               const std::vector<PublishSteps>& publish_steps, Plan& plan);
 
   Obligation of(Index producer, const Label& label);
-  // The debt to "someone" of whoever is at `place`, if it has one.
-  [[nodiscard]] std::optional<Index> someone(Index place) const;
 
  private:
   using Visits = std::set<std::pair<Index, Label>>;

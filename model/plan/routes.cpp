@@ -23,6 +23,8 @@ DebtSet operator-(DebtSet a, const DebtSet& b) {
   return a;
 }
 
+DebtSet operator&(const DebtSet& a, const DebtSet& b) { return a - (a - b); }
+
 // A message on its way somewhere.
 struct Copy {
   const Obligation* obligation = nullptr;
@@ -74,8 +76,8 @@ class RouteCompiler {
     const Copy copy = copies_[index];
     const Index queue = plan_.forms[index].queue;
     if (plan_.queues[queue].bystander) return;
-    for (const PublishStep& step : publish_steps_[queue]) {
-      const Index route = add_publish(step, queue, copy);
+    for (Index step = 0; step < publish_steps_[queue].size(); ++step) {
+      const Index route = add_publish(queue, step, copy);
       plan_.forms[index].published.push_back(route);
     }
     const QueuePlan& from = plan_.queues[queue];
@@ -90,31 +92,49 @@ class RouteCompiler {
     }
   }
 
-  Index add_publish(const PublishStep& step, Index queue, Copy copy) {
+  Index add_publish(Index queue, Index step_index, Copy copy) {
+    const PublishStep& step = publish_steps_[queue][step_index];
+    const std::string& exchange = step.publish.exchange;
     copy.label = relabelled(copy.label, step.publish.key);
     copy.persistent = step.publish.persistent;
     copy.died_in.clear();
-    if (step.handles_failure) return add_route(step.publish, step.place, copy, copy.debts);
+    if (step.handles_failure) {
+      return add_route(step.publish, step.place, copy, set_aside(copy, queue, exchange));
+    }
     const DebtSet along = step.follows_processing ? DebtSet{} : copy.debts - onward(copy, queue);
-    copy.debts = along | owed_onward_by(step.publish.exchange, queue, copy);
+    copy.debts = along | met_by(copy, exchange) | entrusted_to_step(copy, queue, step_index);
     return add_route(step.publish, step.place, copy, along);
   }
 
   Index add_dead_letter(Index queue, Copy copy, std::set<Index> died_in) {
     const Queue& declared = design_.queues[queue];
+    const std::string exchange = declared.dead_letter_exchange.value_or("");
     copy.label = relabelled(copy.label, declared.dead_letter_routing_key);
     copy.died_in = std::move(died_in);
-    const bool forwards = is_delay_queue(plan_.queues[queue]);
-    return add_route({declared.dead_letter_exchange.value_or("")}, plan_.queues[queue].place, copy,
-                     forwards ? copy.debts - onward(copy, queue) : copy.debts);
+    return add_route({exchange}, plan_.queues[queue].place, copy,
+                     is_delay_queue(plan_.queues[queue]) ? copy.debts - onward(copy, queue)
+                                                         : set_aside(copy, queue, exchange));
   }
 
-  // The debts onward of a queue that go with a copy that it sends to this exchange.
-  [[nodiscard]] DebtSet owed_onward_by(const std::string& exchange, Index queue,
-                                       const Copy& copy) const {
-    const Indexes queues = topology_.reach(exchange, copy.label.key, copy.label.headers).queues;
-    const std::optional<Index> someone = obligations_.someone(plan_.queues[queue].place);
-    return queues.empty() && someone ? DebtSet{*someone} : standing_in(queues, copy);
+  // The debts that the queues behind this exchange stand for by themselves.
+  [[nodiscard]] DebtSet met_by(const Copy& copy, const std::string& exchange) const {
+    return standing_in(topology_.reach(exchange, copy.label.key, copy.label.headers).queues, copy);
+  }
+
+  // A copy that fails in a queue takes all its debts along, so that a parked one is kept. But an
+  // onward debt stays with the copy that is routed towards it, if there is one.
+  [[nodiscard]] DebtSet set_aside(const Copy& copy, Index queue,
+                                  const std::string& exchange) const {
+    return copy.debts - (onward(copy, queue) & met_by(copy, exchange));
+  }
+
+  // The onward debts that a publish step is meant to pass on, even if this copy has a wrong key.
+  [[nodiscard]] DebtSet entrusted_to_step(const Copy& copy, Index queue, Index step) const {
+    const auto made = copy.obligation->made_by_step.find({queue, step});
+    if (made == copy.obligation->made_by_step.end()) return {};
+    DebtSet debts = made->second;
+    for (const Index debt : made->second) debts.merge(onward(copy, plan_.debts[debt].queue));
+    return debts & onward(copy, queue);
   }
 
   // Every target's copy takes the debts in `along`, beside those of its own queue.
