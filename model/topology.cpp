@@ -28,6 +28,40 @@ constexpr auto kBuiltIn = std::to_array<std::pair<std::string_view, ExchangeType
     {"amq.match", ExchangeType::Headers},
 });
 
+bool only_catch_alls_match(const Topology& topology, const std::string& key) {
+  for (unsigned exchange = 0; exchange < topology.exchanges().size(); ++exchange) {
+    const ExchangeType type = topology.exchanges()[exchange].declared.type;
+    if (type == ExchangeType::Fanout || type == ExchangeType::Headers) continue;
+    for (const unsigned index : topology.matching_edges(exchange, key, {})) {
+      const Binding* binding = topology.edges()[index].binding;
+      if (binding == nullptr || binding->key.empty() || !topic_matches(binding->key, "")) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+// A word that nothing names, as often as it takes to miss patterns such as "*.*". Only the empty
+// key misses "*.#"; if that is bound too, no key is quite wrong.
+std::string find_wrong_key(const Topology& topology, const Design& design) {
+  std::set<std::string_view> words_in_use;
+  std::size_t most_words = 0;
+  for (const Topology::Edge& edge : topology.edges()) {
+    const auto words =
+        words_of(edge.binding ? edge.binding->key : design.queues[edge.destination].name);
+    words_in_use.insert(words.begin(), words.end());
+    most_words = std::max(most_words, words.size());
+  }
+  std::string word = "wrong-key";
+  while (words_in_use.contains(word)) word += '?';
+  std::string key = word;
+  for (std::size_t words = 1; words <= most_words + 1; ++words, key += "." + word) {
+    if (only_catch_alls_match(topology, key)) return key;
+  }
+  return only_catch_alls_match(topology, "") ? "" : word;
+}
+
 }  // namespace
 
 bool topic_matches(std::string_view pattern, std::string_view key) {
@@ -97,21 +131,7 @@ Topology::Topology(const Design& design) {
       for (const HandlerStep& step : steps) add_exchange(step.publish.exchange);
     }
   }
-
-  std::set<std::string_view> words_in_use;
-  std::set<std::size_t> star_counts;
-  for (const Edge& edge : edges_) {
-    const auto words =
-        words_of(edge.binding ? edge.binding->key : design.queues[edge.destination].name);
-    words_in_use.insert(words.begin(), words.end());
-    if (std::ranges::all_of(words, [](auto word) { return word == "*"; })) {
-      star_counts.insert(words.size());
-    }
-  }
-  std::string word = "wrong-key";
-  while (words_in_use.contains(word)) word += '?';
-  wrong_key_ = word;
-  for (std::size_t count = 1; star_counts.contains(count); ++count) wrong_key_ += "." + word;
+  wrong_key_ = find_wrong_key(*this, design);
 }
 
 unsigned Topology::add_exchange(const std::string& name) {
