@@ -44,9 +44,7 @@ HandlerSteps handler_of(const Consumer& consumer) {
 }
 
 HandlerSteps on_exhausted_of(const Consumer& consumer) {
-  if (consumer.on_exhausted) return *consumer.on_exhausted;
-  if (consumer.ack == AckMode::Auto) return {};  // There is nothing left to reject.
-  return {{StepKind::Reject}};
+  return consumer.on_exhausted.value_or(HandlerSteps{{StepKind::Reject}});
 }
 
 std::vector<HandlerSteps> step_lists_of(const Consumer& consumer) {
