@@ -57,6 +57,12 @@ inline bool any_can_step(const System& sys, Instance& instance, bool stale) {
                    [&](Index at) { return can_step(sys, {instance, stale, at}); });
 }
 
+// The broker reads a channel about as fast as it writes to it. If acks could lag without bound, a
+// handler that republishes and acks in a loop would never come back to the same state.
+inline bool has_acks_to_catch_up_on(const System& sys, const Instance& instance) {
+  return instance.settlements.size() > sys.plan.total_messages() && !sys.plan.keeps_true_tags;
+}
+
 inline void list_consuming(System& sys, ActionList& list) {
   for (Instance& instance : sys.instances) {
     const Queue& queue = sys.queue_of(instance);
@@ -68,7 +74,9 @@ inline void list_consuming(System& sys, ActionList& list) {
     }
     list.add_if(any_can_step(sys, instance, false), ActionKind::Handle, index);
     if (!is_available(sys, queue)) continue;
-    list.add_if(queue.state->ready > 0 && has_room(queue, instance), ActionKind::Deliver, index);
+    list.add_if(queue.state->ready > 0 && has_room(queue, instance) &&
+                    !has_acks_to_catch_up_on(sys, instance),
+                ActionKind::Deliver, index);
     list.add_if(!instance.settlements.empty(), ActionKind::Settle, index);
     list.add_if(instance.state->abandoned > 0 && queue.plan->has_consumer_timeout,  // K13, K14
                 ActionKind::ConsumerTimeout, index);
