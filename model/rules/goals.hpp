@@ -36,9 +36,13 @@ inline bool has_unsent_due(const System& sys, const Producer& producer) {
 inline bool at_goal(System& sys, ActionList& scratch) {
   switch (sys.plan.guarantee) {
     case Guarantee::NoSilentLoss:
-      return !sys.plan.reconciles || !any_debt(sys, [&](Index message, Index index) {
-        return is_kept_only_by_records(sys, message, index);
-      });
+      if (!sys.plan.reconciles || !any_debt(sys, [&](Index message, Index index) {
+            return is_kept_only_by_records(sys, message, index);
+          })) {
+        return true;
+      }
+      list_work(sys, scratch);
+      return is_at_rest(sys, scratch);  // Then the records are compared.
     case Guarantee::AtLeastOnce:
       return std::ranges::none_of(
                  sys.producers, [&](const Producer& each) { return has_unsent_due(sys, each); }) &&
@@ -121,6 +125,23 @@ inline void diagnose_queue(const System& sys, const Queue& queue, std::span<cons
   }
 }
 
+inline bool has_watched_debt(const Plan& plan, const Standing& standing) {
+  return std::ranges::any_of(standing.debts, [&](Index debt) { return plan.debts[debt].watched; });
+}
+
+// A queue's guarantee follows what is owed to it, through other queues and back to the producer.
+inline bool must_come_to_rest(const Plan& plan, const Queue& queue) {
+  return queue.plan->watched || std::ranges::any_of(plan.forms, [&](const Form& form) {
+           return form.queue == queue.index && has_watched_debt(plan, form.standing);
+         });
+}
+
+inline bool must_come_to_rest(const Plan& plan, const Producer& producer) {
+  return plan.watches_producers || std::ranges::any_of(producer.plan->routes, [&](Index route) {
+           return has_watched_debt(plan, plan.routes[route].standing);
+         });
+}
+
 inline std::vector<Breach> diagnose(System& sys, std::span<const Action> loop) {
   std::vector<Breach> found;
   if (sys.plan.guarantee == Guarantee::AtLeastOnce) diagnose_unprocessed(sys, loop, found);
@@ -134,10 +155,10 @@ inline std::vector<Breach> diagnose(System& sys, std::span<const Action> loop) {
   }
   if (sys.plan.guarantee != Guarantee::Progress) return found;
   for (const Queue& queue : sys.queues) {
-    if (queue.plan->watched) diagnose_queue(sys, queue, loop, found);
+    if (must_come_to_rest(sys.plan, queue)) diagnose_queue(sys, queue, loop, found);
   }
   for (const Producer& producer : sys.producers) {
-    if (sys.plan.watches_producers && keeps_sending(loop, producer)) {
+    if (keeps_sending(loop, producer) && must_come_to_rest(sys.plan, producer)) {
       found.push_back({Cause::EndlessResend, producer.index});
     }
   }
