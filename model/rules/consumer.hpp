@@ -217,7 +217,8 @@ inline void resume(System& sys, Instance& instance, const Publication& publicati
   const Route& route = sys.route(publication.route);
   if (outcome && !route.ignores.contains(*outcome)) {
     handler.job().excused = 0;
-    blame(sys, publication.message, route.standing, Cause::None, 0);
+    // The handler knows of the failure, so a loss is no longer the broker's doing.
+    blame(sys, publication.message, route.standing, letting_go(instance), route.place);
     return fail_step(sys, handler);
   }
   if (outcome) blame(sys, publication.message, route.standing, ignoring(*outcome), route.place);
@@ -258,6 +259,10 @@ inline void crash(System& sys, Instance& instance) {
   for (List<Job>* jobs : {&instance.stale, &instance.jobs}) {
     for (const Job& job : *jobs) {
       destroy_frame(instance, job.next);
+      if (job.settled && job.excused) {  // It had only passed some of its debts on.
+        blame_unless_blamed(sys, job.message, sys.form(job.form).standing, letting_go(instance),
+                            instance.plan->place);
+      }
       end_job(sys, instance, job);
     }
     jobs->clear();

@@ -131,9 +131,14 @@ inline void notice_dead_connection(System& sys, Queue& queue, Index which) {
   enforce_limits(sys, queue);
 }
 
+// The cause of a loss when this instance has the last copy, and neither processes nor passes it on.
+inline Cause letting_go(const Instance& instance) {
+  return instance.plan->auto_ack ? Cause::AutoAck : Cause::AckedUnprocessed;
+}
+
 inline void end_job(System& sys, const Instance& instance, const Job& job) {
-  const Cause cause = instance.plan->auto_ack ? Cause::AutoAck : Cause::AckedUnprocessed;
-  release(sys, job.message, sys.form(job.form).standing, cause, instance.plan->place);
+  release(sys, job.message, sys.form(job.form).standing, letting_go(instance),
+          instance.plan->place);
 }
 
 // The client may still finish what it had received. Two alike can do no more harm than one, and
