@@ -116,6 +116,7 @@ inline constexpr auto kEventPhrases = [] {
     {NodeUp, When::Always, {"{actor}", "is back up", Recovery, "{actor} is back up"}},
     {Lost, When::NoOther, {"{m}", "{is} gone, and nobody was told", Mark::Violation, "{m} LOST"}},
     {Lost, When::Always, {"no copy of {m}", "is left for {other}, and nobody was told", Mark::Violation, "{m} LOST for {other}"}},
+    {Waived, When::OnExchange, {"{actor}", "take{s} {m} where the model cannot follow", Box, "{m} leaves the model"}},
     {Waived, When::Always, {"the design", "allows {actor} to drop {m}", Box, "may drop {m}"}},
     {CodeRan, When::Always, {"{actor}", "{deed}", Box, "{deed}"}},
   });

@@ -37,7 +37,10 @@ inline void blame_routing(System& sys, Index message, const Route& route) {
 inline Stage offer(System& sys, const Publication& publication, bool in_commit) {
   const Route& route = sys.route(publication.route);
   const Index message = publication.message;
-  if (route.opaque) waive(sys, message, route.standing);
+  if (route.opaque) {
+    waive(sys, message, route.standing);
+    ACKCHECK_TELL(sys, Waived, .actor = at_exchange(route.exchange), .message = message);
+  }
   blame_routing(sys, message, route);
   Stage stage = Stage::Accepted;
   const Index targets = for_each_target(sys, route, [&](Queue& queue, Index form_index) {

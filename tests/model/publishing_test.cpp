@@ -1,4 +1,6 @@
 // Sections P and T of docs/broker-behaviour.md.
+#include <gmock/gmock.h>
+
 #include "behaviour.hpp"
 
 namespace ackcheck::test {
@@ -96,6 +98,12 @@ TEST(Publishing, P10_P11_EachExchangeDecidesOnItsOwnAlternate) {
       .publish()
       .expect_queue("q", "1")
       .expect_queue("other", "1");
+}
+
+TEST(Publishing, AnExchangeThatIsNotModelledShowsInTheStory) {
+  Scenario scenario({.exchanges = {{.name = "x", .unknown = "the type x-delayed-message"}},
+                     .producers = {{.name = "p", .exchange = "x"}}});
+  EXPECT_THAT(scenario.publish().story(), testing::HasSubstr("x takes m1 where the model cannot"));
 }
 
 TEST(Publishing, P17_ConfirmsMayComeOutOfOrder) {
