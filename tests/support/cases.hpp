@@ -20,6 +20,14 @@ struct Case {
   std::string verdict;
 };
 
+// The arguments are as the command line spells them.
+inline Overrides asking_for(const std::string& guarantee, const std::string& faults,
+                            const std::string& max_faults) {
+  const std::string list = "[" + (faults == "none" ? "" : faults) + "]";
+  return {"check.guarantees=[" + guarantee + "]",
+          "check.faults=" + (faults == "all" ? faults : list), "check.max-faults=" + max_faults};
+}
+
 inline std::vector<Case> load_cases() {
   const std::filesystem::path folder = ACKCHECK_SOURCE_DIR "/tests/cases/designs";
   std::ifstream table(folder / "expected.tsv");
@@ -27,12 +35,9 @@ inline std::vector<Case> load_cases() {
   std::string row;
   for (std::getline(table, row); std::getline(table, row);) {
     const std::vector<std::string> fields = split(row, '\t');
-    const std::string& faults = fields[2];
     Overrides overrides = fields[4] == "-" ? Overrides{} : split(fields[4], ' ');
-    overrides.push_back("check.guarantees=[" + fields[1] + "]");
-    overrides.push_back("check.faults=" +
-                        (faults == "all" ? faults : "[" + (faults == "none" ? "" : faults) + "]"));
-    overrides.push_back("check.max-faults=" + fields[3]);
+    const Overrides asked = asking_for(fields[1], fields[2], fields[3]);
+    overrides.insert(overrides.end(), asked.begin(), asked.end());
     cases.push_back({row, load_design(folder / fields[0], overrides), fields[5]});
   }
   return cases;
