@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t kOpeningSteps = 4;
 constexpr std::size_t kClosingSteps = 12;
+constexpr int kBesideThePoint = 4;  // A rank.
 constexpr std::size_t kLongestRound = 24;
 constexpr std::size_t kFewestStepsFolded = 6;
 
@@ -48,7 +49,7 @@ int rank_of(const Run& run, std::size_t index) {
   const auto is_culprit = [&](const Event& event) { return event.message == run.culprit; };
   if (run.culprit != 0 && std::ranges::any_of(step.events, is_culprit))
     return is_fault(step) ? 1 : 2;
-  return is_fault(step) ? 3 : 4;
+  return is_fault(step) ? 3 : kBesideThePoint;
 }
 
 std::set<std::size_t> steps_to_show(const Run& run, const std::vector<std::size_t>& rounds,
@@ -58,6 +59,9 @@ std::set<std::size_t> steps_to_show(const Run& run, const std::vector<std::size_
     if (rounds[i] == 0) ranked.emplace_back(rank_of(run, i), i);
   }
   std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return entry.first; });
+  if (ranked.size() > most_steps) {
+    std::erase_if(ranked, [](const auto& entry) { return entry.first == kBesideThePoint; });
+  }
   ranked.resize(std::min(ranked.size(), most_steps));
   std::set<std::size_t> shown;
   for (const auto& [rank, index] : ranked) shown.insert(index);

@@ -9,8 +9,6 @@
 namespace ackcheck {
 namespace {
 
-constexpr std::size_t kFewestColumns = 40;
-
 // All that one subject does in a row.
 struct Clause {
   std::string subject;
@@ -100,9 +98,7 @@ std::string story_text(const std::vector<StoryLine>& story, bool colour, std::si
   for (const StoryLine& line : story) {
     std::string number = line.number == 0 ? "" : std::to_string(line.number);
     const bool is_red = colour && line.kind == StoryLine::Kind::Fault;
-    const std::size_t room =
-        columns == 0 ? SIZE_MAX : std::max(columns, kFewestColumns) - digits - 5;
-    for (const std::string& part : wrapped(line.text, room)) {
+    for (const std::string& part : wrapped_beside(line.text, digits + 5, columns)) {
       text += fmt::format("   {:>{}}  {}\n", std::exchange(number, ""), digits,
                           painted(part, is_red ? Paint::Red : Paint::None));
     }

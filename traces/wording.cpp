@@ -88,7 +88,6 @@ std::size_t width_of(std::string_view text) {
 }
 
 std::vector<std::string> wrapped(std::string_view text, std::size_t width) {
-  if (!text.empty() && text.size() <= width) return {std::string(text)};
   std::vector<std::string> lines;
   while (!text.empty()) {
     std::size_t end = 0;
@@ -110,6 +109,13 @@ std::vector<std::string> wrapped(std::string_view text, std::size_t width) {
     text.remove_prefix(end);
   }
   return lines;
+}
+
+std::vector<std::string> wrapped_beside(std::string_view text, std::size_t indent,
+                                        std::size_t columns) {
+  constexpr std::size_t kLeastRoom = 20;
+  if (columns < indent + kLeastRoom) return {std::string(text)};
+  return wrapped(text, columns - indent);
 }
 
 std::string painted(std::string_view text, Paint paint) {

@@ -4,6 +4,7 @@
 
 #include <ackcheck/traces/wording.hpp>
 #include <algorithm>
+#include <utility>
 
 namespace ackcheck {
 namespace {
@@ -52,7 +53,8 @@ std::vector<Fact> next_steps(const Finding& finding, const RenderOptions& option
 
 std::string guarantee_text(const Design& design, const GuaranteeReport& report,
                            const RenderOptions& options) {
-  std::string text = headline(report, options.colour) + facts_text(scope_of(design, report));
+  std::string text =
+      headline(report, options.colour) + facts_text(scope_of(design, report), options.columns);
   std::map<Cause, std::size_t> told;
   std::size_t number = 0;
   for (const Finding& finding : report.findings) {
@@ -106,15 +108,16 @@ std::string duration_words(double seconds) {
   return seconds < 0.1 ? roughly(seconds * 1000) + " ms" : fmt::format("{:.2f} s", seconds);
 }
 
-std::string facts_text(const std::vector<Fact>& facts) {
+std::string facts_text(const std::vector<Fact>& facts, std::size_t columns) {
   std::size_t width = 0;
   for (const Fact& fact : facts) width = std::max(width, fact.label.size() + 1);
   std::string text;
   for (const Fact& fact : facts) {
     std::string label = fact.label + ":";
     for (const std::string& value : fact.values) {
-      text += fmt::format("   {:{}} {}\n", label, width, value);
-      label.clear();
+      for (const std::string& line : wrapped_beside(value, width + 4, columns)) {
+        text += fmt::format("   {:{}} {}\n", std::exchange(label, ""), width, line);
+      }
     }
   }
   return text;
@@ -141,16 +144,17 @@ std::string finding_text(const Finding& finding, const RenderOptions& options,
 
 std::string report_text(const Design& design, const Report& report, const RenderOptions& options) {
   std::string text;
+  const std::string scope = facts_text(scope_of(design, report), options.columns);
   const bool is_overview = !options.overview.subject.empty();
   if (is_overview) {  // Its findings mean little without what it assumed.
-    text = options.overview.subject + "\n" + facts_text(scope_of(design, report)) + "\n";
+    text = options.overview.subject + "\n" + scope + "\n";
   }
   bool has_a_pass = false;
   for (const GuaranteeReport& guarantee : report.guarantees) {
     text += guarantee_text(design, guarantee, options);
     has_a_pass |= guarantee.verdict != Verdict::Violated;
   }
-  if (has_a_pass && !is_overview) text += "Scope\n" + facts_text(scope_of(design, report)) + "\n";
+  if (has_a_pass && !is_overview) text += "Scope\n" + scope + "\n";
   return text + warnings_text(report.warnings, options.colour) + summary_text(report);
 }
 

@@ -88,7 +88,8 @@ TEST(Story, OfALongRunKeepsTheCulpritAndTheEnd) {
   EXPECT_THAT(story, HasSubstr("... 994 steps not shown\n    999  station publishes m1 "));
   EXPECT_THAT(story, HasSubstr("1002  FAULT"));
   EXPECT_THAT(story, HasSubstr("2002  station publishes m1999"));
-  EXPECT_EQ(story_of(sample.trace, sample.run).size(), kStepsShown + 2);
+  // The first 4, those of m1, the last 12, and two notes.
+  EXPECT_EQ(story_of(sample.trace, sample.run).size(), 22U);
   EXPECT_THAT(drawn(sample), HasSubstr("994 steps not shown"));
 }
 

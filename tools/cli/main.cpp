@@ -92,6 +92,7 @@ Exit run(std::vector<std::string> words) {
     if (chosen != all.end()) refuse(cause_of(error, app, *chosen), first);
   }
   if (chosen != all.end()) return chosen->run();
+  if (first.starts_with('-')) refuse("a command must come before " + in_quotes(first));
   refuse(in_quotes(first) + " is not a command" +
          (first.find('.') == std::string::npos
               ? did_you_mean(first, names_in(all))

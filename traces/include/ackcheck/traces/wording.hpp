@@ -36,6 +36,9 @@ std::string headers_words(const HeaderTable& headers);
 std::size_t width_of(std::string_view text);
 // Lines of at most `width` columns. They break after a space, dot or dash where there is one.
 std::vector<std::string> wrapped(std::string_view text, std::size_t width);
+// Likewise, for what `indent` leaves of a terminal's `columns`. With 0 columns it stays one line.
+std::vector<std::string> wrapped_beside(std::string_view text, std::size_t indent,
+                                        std::size_t columns);
 
 enum class Paint : std::uint8_t { None, Bold, Red, Green, Yellow };
 // With a terminal's escape codes around it.
