@@ -103,6 +103,13 @@ TEST(Review, PassesNothingEmptily) {
   EXPECT_EQ(cell(one_message, {Fault::NetworkDrop}, Guarantee::InOrder).verdict, Verdict::Violated);
 }
 
+TEST(Review, SaysWhichCellsRanOutOfTime) {
+  const Review result = review(textbook(), {.limits = {.time = std::chrono::seconds(0)}});
+  EXPECT_TRUE(cell(result, {Fault::PowerLoss}, Guarantee::Progress).is_out_of_time);
+  EXPECT_THAT(review_markdown(result), AllOf(HasSubstr("inconclusive<br>out of time"),
+                                             HasSubstr("Not tried: 6 further protections")));
+}
+
 TEST(Review, NamesStayText) {
   const Review result = review(load_design(ACKCHECK_SOURCE_DIR "/tests/review/awkward-names.yaml"));
   EXPECT_THAT(review_html(result), AllOf(HasSubstr("&lt;script&gt;"), Not(HasSubstr("<script")),

@@ -61,6 +61,7 @@ Text cell_text(const MatrixCell& cell, bool is_asked, Stories& stories) {
                      std::string(cause.title)}});
   }
   if (cell.verdict == Verdict::Inconclusive) add_line(text, {{"inconclusive", Unsure}});
+  if (cell.is_out_of_time) add_line(text, {{"out of time", Muted}});
   if (!cell.verdict) return {{"–", Muted}};
   if (text.empty()) {
     text = {cell.verdict == Verdict::Holds ? Span{"holds", Good} : Span{"as with no fault", Bad}};
@@ -181,7 +182,7 @@ void write_matrix(Page& page, const Matrix& matrix, Stories& stories) {
   page.paragraph(plain(
       "Each row lets its faults strike at every possible moment. A failure is named by its cause, "
       "which leads to its story. Only the rows and columns that the design asks about count "
-      "towards the verdict. A dash stands where fewer faults have said all that was found."));
+      "towards the verdict. A dash means that nothing was found beyond what fewer faults do."));
   const GuaranteeSet asked = guarantees_of(matrix.design);
   TableData table{{"Fault"}};
   for (const GuaranteeRow& row : kGuarantees) {

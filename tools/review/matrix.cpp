@@ -34,8 +34,8 @@ bool has(const std::vector<Finding>& findings, const Finding& finding) {
 }
 
 // Files each finding that takes several faults under those faults.
-void add_joint_findings(Matrix& matrix, const GuaranteeReport& report) {
-  for (const Finding& finding : report.findings) {
+void add_joint_findings(Matrix& matrix, Guarantee guarantee, const std::vector<Finding>& findings) {
+  for (const Finding& finding : findings) {
     if (finding.faults.size() < 2) continue;
     std::vector<Fault> faults = finding.faults;
     std::ranges::sort(faults);
@@ -43,7 +43,7 @@ void add_joint_findings(Matrix& matrix, const GuaranteeReport& report) {
     if (row == matrix.rows.end()) {
       row = matrix.rows.insert(row, {faults, faults.size() <= matrix.design.check.max_faults});
     }
-    MatrixCell& cell = row->cell(report.guarantee);
+    MatrixCell& cell = row->cell(guarantee);
     if (!has(cell.findings, finding)) cell.findings.push_back(finding);
     if (cell.verdict != Verdict::Violated)
       cell.verdict = finding.accepted ? Verdict::Holds : Verdict::Violated;
@@ -57,6 +57,13 @@ struct Task {
   Allowance::Seconds had = Allowance::Seconds::zero();  // The longest that it has been given.
 };
 
+MatrixCell cell_of(const Design& design, Allowance& allowance, Allowance::Seconds limit) {
+  Report whole = allowance.check(design, limit);
+  GuaranteeReport& report = whole.guarantees.at(0);
+  return {report.verdict, std::move(report.findings),
+          report.verdict == Verdict::Inconclusive && whole.stats.seconds >= limit.count()};
+}
+
 // Gives each task an equal share of the time that is left, keeping `spare` shares back, so that no
 // slow cell starves a quick one. Returns the tasks that more time might decide.
 std::vector<Task> fill_cells(Matrix& matrix, const std::vector<Task>& tasks, std::size_t spare,
@@ -68,16 +75,12 @@ std::vector<Task> fill_cells(Matrix& matrix, const std::vector<Task>& tasks, std
     if (limit < 2 * had) continue;
     MatrixRow& row = matrix.rows[index];
     const Faults faults = row.faults.empty() ? Faults{} : Faults{row.faults.front()};
-    Report whole =
-        allowance.check(narrowed(matrix.design, guarantee, faults, row.faults.size()), limit);
-    GuaranteeReport& report = whole.guarantees.at(0);
-    std::erase_if(report.findings, [&](const Finding& finding) {
+    MatrixCell& cell = row.cell(guarantee);
+    cell = cell_of(narrowed(matrix.design, guarantee, faults, row.faults.size()), allowance, limit);
+    std::erase_if(cell.findings, [&](const Finding& finding) {
       return finding.faults.size() < row.faults.size();
     });
-    row.cell(guarantee) = {report.verdict, std::move(report.findings)};
-    if (report.verdict == Verdict::Inconclusive && whole.stats.seconds >= limit.count()) {
-      open.push_back({index, guarantee, limit});
-    }
+    if (cell.is_out_of_time) open.push_back({index, guarantee, limit});
   }
   return open;
 }
@@ -92,11 +95,11 @@ void try_pairs(Matrix& matrix, Guarantee guarantee, Allowance& allowance, double
     }
   }
   if (harmless.empty()) return;
-  const GuaranteeReport pairs =
-      allowance.check(narrowed(matrix.design, guarantee, harmless, 2), part).guarantees.at(0);
-  add_joint_findings(matrix, pairs);
+  const MatrixCell pairs =
+      cell_of(narrowed(matrix.design, guarantee, harmless, 2), allowance, allowance.left() * part);
+  add_joint_findings(matrix, guarantee, pairs.findings);
   if (pairs.verdict != Verdict::Violated && harmless == asked) {
-    matrix.other_pairs.cell(guarantee).verdict = pairs.verdict;
+    matrix.other_pairs.cell(guarantee) = {pairs.verdict, {}, pairs.is_out_of_time};
   }
 }
 
@@ -116,7 +119,9 @@ Matrix start_matrix(const Design& design, Allowance& allowance) {
         {{fault.value},
          faults_of(design.check).contains(fault.value) && design.check.max_faults > 0});
   }
-  for (const GuaranteeReport& report : matrix.report.guarantees) add_joint_findings(matrix, report);
+  for (const GuaranteeReport& report : matrix.report.guarantees) {
+    add_joint_findings(matrix, report.guarantee, report.findings);
+  }
   return matrix;
 }
 

@@ -9,6 +9,7 @@ namespace ackcheck {
 struct MatrixCell {
   std::optional<Verdict> verdict;  // Unset: the row says nothing of this guarantee.
   std::vector<Finding> findings;   // Those that need the row's faults.
+  bool is_out_of_time = false;     // It is inconclusive, and more time might decide it.
 };
 
 struct MatrixRow {
