@@ -20,24 +20,36 @@ TEST_F(Shell, TheReadmeShowsRealOutput) {
               StartsWith(readme.substr(output, readme.find("```", output) - output)));
 }
 
-// orders.yaml and failure.json stand for the reader's own files.
+// orders.yaml, failure.json, definitions.json and application.yml stand for the reader's own files.
 TEST_F(Shell, TheCommandsInTheManualRun) {
+  write("definitions.json", R"({"queues": [{"name": "jobs", "vhost": "/", "durable": true}]})");
+  write("application.yml", "spring.rabbitmq.listener.simple.prefetch: 1\n");
   ASSERT_EQ(run(kLinkExamples + "cp textbook.yaml orders.yaml; " +
                 shell_command({"cp", kRoot + "/tests/cli/version-1/trace.json", "failure.json"}))
                 .status,
             0);
   std::size_t commands = 0;
-  for (const char* page : {"command-line.md", "review.md", "timing.md"}) {
-    std::istringstream lines(formats::read_input(kRoot + "/docs/" + page).text);
+  for (const char* page :
+       {"README.md", "docs/command-line.md", "docs/review.md", "docs/timing.md"}) {
+    std::istringstream lines(formats::read_input(kRoot + "/" + page).text);
+    bool is_shell = false;
     for (std::string line; std::getline(lines, line);) {
-      if (!line.starts_with("ackcheck ")) continue;
+      if (line.starts_with("```")) is_shell = line == "```sh";
+      if (!is_shell || !line.starts_with("ackcheck ")) continue;
       const ShellResult result = run(line);
       EXPECT_LE(result.status, 1) << line;
       EXPECT_EQ(result.err, "") << line;
       ++commands;
     }
   }
-  EXPECT_GE(commands, 8U);
+  EXPECT_GE(commands, 10U);
+}
+
+TEST_F(Shell, TheDesignInTheManualHolds) {
+  const std::string page = formats::read_input(kRoot + "/docs/design-file.md").text;
+  const std::size_t start = page.find('\n', page.find("```yaml"));
+  write("d.yaml", page.substr(start, page.find("```", start) - start));
+  EXPECT_EQ(run("ackcheck check d.yaml").status, 0);
 }
 
 // These two files never change: every later ackcheck has to open them.
