@@ -66,14 +66,14 @@ std::vector<Fact> facts_of(const Fix& fix, const RenderOptions& options) {
   }
   if (facts[1].values.empty() && facts[3].values.empty()) facts[1].values = {"nothing"};
   facts.push_back({"Not proved, as", shortened(fix.gaps)});
-  Fact& policies = facts.emplace_back(Fact{"Policy"});
+  Fact& policies = facts.emplace_back(Fact{"Policy", {}, true});
   for (const auto& words : policy_commands(fix.changes))
     policies.values.push_back(shell_command(words));
   if (!policies.values.empty())
-    policies.values.emplace_back("(a policy changes every queue that it matches)");
+    policies.values.emplace_back("# A policy changes every queue that it matches.");
   std::vector<std::string> command = options.check_command;
   std::ranges::move(set_arguments(fix.changes), std::back_inserter(command));
-  facts.push_back({"Try it", {shell_command(command)}});
+  facts.push_back({"Try it", {shell_command(command)}, true});
   std::erase_if(facts, [](const Fact& fact) { return fact.values.empty(); });
   return facts;
 }

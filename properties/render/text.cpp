@@ -115,7 +115,8 @@ std::string facts_text(const std::vector<Fact>& facts, std::size_t columns) {
   for (const Fact& fact : facts) {
     std::string label = fact.label + ":";
     for (const std::string& value : fact.values) {
-      for (const std::string& line : wrapped_beside(value, width + 4, columns)) {
+      for (const std::string& line :
+           wrapped_beside(value, width + 4, fact.is_shell ? 0 : columns)) {
         text += fmt::format("   {:{}} {}\n", std::exchange(label, ""), width, line);
       }
     }

@@ -10,8 +10,7 @@ std::string headline(const GuaranteeReport& report, bool colour);
 std::vector<std::string> set_arguments(const std::vector<Change>& changes);
 // "4.2 ms", "1.50 s"
 std::string duration_words(double seconds);
-// Labels in one column and values in the next, indented by three. Prose may be wrapped to
-// `columns`; commands must not be, or they could not be copied.
+// Labels in one column and values in the next, indented by three. Prose wraps at `columns`.
 std::string facts_text(const std::vector<Fact>& facts, std::size_t columns = 0);
 // Which queues a finding stands for, and the commonest remarks on them.
 std::vector<Fact> facts_of(std::span<const Occurrence> occurrences);

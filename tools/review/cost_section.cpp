@@ -95,10 +95,7 @@ std::string plot(std::vector<CostPoint> points) {
 
 void write_own_cost(Page& page, const Design& design, const Estimate& estimate) {
   page.heading(3, "This design");
-  std::vector<Text> items;
-  for (const Fact& fact : facts_of(design, estimate))
-    items.push_back({{fact.label + ":", Strong}, {" " + joined(fact.values)}});
-  page.list(items);
+  write_facts(page, facts_of(design, estimate));
   const auto tolls = tolls_of(estimate);
   TableData table{{tolls.front().begin(), tolls.front().end()}};
   for (auto row = tolls.begin() + 1; row != tolls.end(); ++row) {

@@ -14,8 +14,7 @@ namespace {
 
 using enum Span::Style;
 
-// A longer command is of no use on a page; `fix` prints it.
-constexpr std::size_t kMostChangesInCommand = 25;
+constexpr std::size_t kLongestCommand = 1000;  // That is not folded away.
 
 void add_line(Text& text, const Text& line) {
   if (!text.empty()) text.push_back(kBreak);
@@ -124,14 +123,16 @@ void write_fix(Page& page, const Fix& fix, std::size_t number, const PageOptions
     changes.rows.push_back({plain(capitalised(change.what)), lines});
   }
   write_long_table(page, changes);
-  std::vector<Fact> facts = facts_of(fix, options);
-  const Fact command = facts.back();
-  facts.pop_back();
-  std::vector<Text> items;
-  for (const Fact& fact : facts)
-    items.push_back({{fact.label + ":", Strong}, {" " + joined(fact.values, "; ")}});
-  page.list(items);
-  if (fix.changes.size() <= kMostChangesInCommand) page.code(command.values);
+  const std::vector<Fact> facts = facts_of(fix, options);
+  write_facts(page, facts);
+  for (const Fact& fact : facts) {
+    if (!fact.is_shell) continue;
+    const bool is_long = joined(fact.values).size() > kLongestCommand;
+    if (is_long && page.is_brief()) continue;
+    if (is_long) page.begin_fold(fact.label);
+    page.code(fact.values);
+    if (is_long) page.end_fold();
+  }
 }
 
 void write_differences(Page& page, const std::string& title,
@@ -176,8 +177,8 @@ void write_matrix(Page& page, const Matrix& matrix, Stories& stories) {
     std::ranges::copy(all_of(report.findings), std::back_inserter(own));
   }
   write_findings(page, "With the faults that the design asks about", own, true, stories);
-  write_findings(page, "With the faults that it leaves out", findings_left_out(matrix), false,
-                 stories);
+  write_findings(page, "With the faults that the design leaves out", findings_left_out(matrix),
+                 false, stories);
   page.heading(3, "Every fault against every guarantee");
   page.paragraph(plain(
       "Each row lets its faults strike at every possible moment. A failure is named by its cause, "
@@ -207,7 +208,7 @@ void write_matrix(Page& page, const Matrix& matrix, Stories& stories) {
     const auto has_verdict = [](const MatrixCell& cell) { return cell.verdict.has_value(); };
     if (matrix.other_pairs.is_asked == is_asked &&
         std::ranges::any_of(matrix.other_pairs.cells, has_verdict)) {
-      add(matrix.other_pairs, "any two of the asked faults", "");
+      add(matrix.other_pairs, "any two of the design's faults", "");
     }
   }
   page.table(table);

@@ -85,10 +85,12 @@ std::vector<std::string> violated_sentences(const Review& review) {
   for (const Effect& effect : best.effects) {
     if (effect.breaks()) broken.push_back(effect.guarantee);
   }
-  return {cause,
-          fmt::format("The best fix takes {}{}{}.", counted(changes.size(), "change"),
-                      broken.empty() ? "" : " and gives up " + listed(names_of(broken)),
-                      changes.size() > kMostChangesNamed ? "" : ": " + joined(changes, "; "))};
+  return {
+      cause,
+      fmt::format("The best fix{} takes {}{}{}.", best.gaps.empty() ? "" : ", which is not proved,",
+                  counted(changes.size(), "change"),
+                  broken.empty() ? "" : " and gives up " + listed(names_of(broken)),
+                  changes.size() > kMostChangesNamed ? "" : ": " + joined(changes, "; "))};
 }
 
 std::vector<std::string> passed_sentences(const Matrix& matrix) {
@@ -164,6 +166,15 @@ void write_scope(Page& page, const Matrix& matrix, const PageOptions& options) {
 }
 
 }  // namespace
+
+void write_facts(Page& page, const std::vector<Fact>& facts) {
+  std::vector<Text> items;
+  for (const Fact& fact : facts) {
+    if (!fact.is_shell)
+      items.push_back({{fact.label + ":", Strong}, {" " + joined(fact.values, "; ")}});
+  }
+  page.list(items);
+}
 
 void write_long_table(Page& page, const TableData& table) {
   if (table.rows.size() <= kMostRows) return page.table(table);

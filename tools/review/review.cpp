@@ -82,8 +82,10 @@ void add_protections(Review& review, Allowance allowance) {
     const Report with =
         stage == 0 ? review.matrix.report : allowance.check(designs.at(stage), part);
     for (Worth* worth : idle) {
-      worth->is_certain &= !allowance.is_spent();
-      if (allowance.is_spent()) continue;
+      // A check that cannot end in time would only take time from the table of faults.
+      const bool has_time = allowance.left().count() > with.stats.seconds;
+      worth->is_certain &= has_time;
+      if (!has_time) continue;
       weigh(*worth, designs.at(stage), with, allowance, part);
       tried += stage == 0 ? 1 : 0;
       worth->is_asked = stage == 0 && !worth->prevents.empty();
@@ -147,7 +149,7 @@ Review review(const Design& design, const CheckOptions& options) {
   if (review.matrix.report.verdict() == Verdict::Violated)
     review.fixes = fix(design, allowance.share(0.5));
   review.cost = cost_of(design, allowance.share(0.2));
-  add_protections(review, Allowance(allowance.share(0.5)));
+  add_protections(review, Allowance(allowance.share(0.4)));
   extend_matrix(review.matrix, others_than(guarantees_of(design)), allowance.share());
   return review;
 }

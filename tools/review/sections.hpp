@@ -36,6 +36,8 @@ std::string faults_words(const std::vector<Fault>& faults);
 // What else breaks the design's guarantees, with faults that it does not ask about.
 std::vector<const Finding*> findings_left_out(const Matrix& matrix);
 
+// Those that are prose, as a list.
+void write_facts(Page& page, const std::vector<Fact>& facts);
 // Folds away the rows after the first few.
 void write_long_table(Page& page, const TableData& table);
 

@@ -57,6 +57,7 @@ std::string estimate_json(const Estimate& estimate);
 struct Fact {
   std::string label;
   std::vector<std::string> values;
+  bool is_shell = false;  // The values are lines to paste into a shell.
 };
 
 // "2 messages per producer and up to 1 fault"
