@@ -40,11 +40,19 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+// A slip in a file can run a secret into a key or a name, which a message then repeats.
+std::size_t start_of_secret(std::string_view text) {
+  const std::size_t scheme = text.find("://");
+  const bool has_user = scheme < text.rfind('@') && text.find('@') != std::string_view::npos;
+  return std::min(
+      {has_user ? scheme : text.size(), text.find("password="), text.find("password:")});
+}
+
 }  // namespace
 
 std::string in_quotes(std::string_view text) {
-  if (text.size() <= kLongestWord) return fmt::format("{:?}", text);
-  std::size_t cut = kLongestWord;
+  std::size_t cut = std::min(start_of_secret(text), kLongestWord);
+  if (cut == text.size()) return fmt::format("{:?}", text);
   while (cut > 0 && (static_cast<unsigned char>(text[cut]) & 0xC0U) == 0x80U) --cut;  // UTF-8
   return fmt::format("{:?}...", text.substr(0, cut));
 }

@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
+
+#include "parsing.hpp"
 
 namespace ackcheck::formats {
 namespace {
@@ -19,12 +20,9 @@ HeaderValue header_value_of(const Node& node) {
   }
   if (const auto whole = parse_integer(text); whole && std::to_string(*whole) == text)
     return *whole;
-  double number = 0;
-  const char* const end = std::to_address(text.end());
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  const bool is_real = error == std::errc{} && stop == end && std::isfinite(number) &&
-                       text.find('.') != std::string::npos;
-  return is_real ? HeaderValue(number) : HeaderValue(text);
+  const auto number = parse_number<double>(text);
+  const bool is_real = number && std::isfinite(*number) && text.find('.') != std::string::npos;
+  return is_real ? HeaderValue(*number) : HeaderValue(text);
 }
 
 struct HeaderWriter {
@@ -44,13 +42,12 @@ struct HeaderWriter {
 // The first two numbers of "3.12.4-rc.1".
 std::optional<std::pair<unsigned, unsigned>> release_of(std::string_view text) {
   if (text.starts_with('v')) text.remove_prefix(1);
-  std::pair<unsigned, unsigned> release;
-  const char* const end = std::to_address(text.end());
-  const auto first = std::from_chars(std::to_address(text.begin()), end, release.first);
-  if (first.ec != std::errc{} || first.ptr == end || *first.ptr != '.') return std::nullopt;
-  const auto second = std::from_chars(std::next(first.ptr), end, release.second);
-  if (second.ec != std::errc{} || (second.ptr != end && *second.ptr != '.')) return std::nullopt;
-  return release;
+  const std::size_t dot = text.find('.');
+  const std::string_view rest = dot == std::string_view::npos ? "" : text.substr(dot + 1);
+  const auto first = parse_number<unsigned>(text.substr(0, dot));
+  const auto second = parse_number<unsigned>(rest.substr(0, rest.find('.')));
+  if (!first || !second) return std::nullopt;
+  return std::pair(*first, *second);
 }
 
 }  // namespace
@@ -81,6 +78,9 @@ Node schema_of_either(std::vector<Node> choices) {
 }
 
 std::span<const Node> items_of(const Node& node) {
+  if (!node.quoted && node.text.find(',') != std::string::npos) {
+    node.fail("several values go in brackets, as in [a, b], and one with a comma in quotes");
+  }
   return node.is_list() ? std::span(node.items) : std::span(&node, 1);
 }
 
@@ -92,6 +92,13 @@ std::size_t read_word(const Node& node, const Words& words) {
   return static_cast<std::size_t>(found - words.begin());
 }
 
+std::string Codec<std::string>::read(const Node& node) {
+  if (!node.quoted && (node.text.starts_with("“") || node.text.starts_with("‘"))) {
+    node.fail("curly quotes are not quotes to YAML; retype them as \"");
+  }
+  return node.as_text();
+}
+
 unsigned Codec<unsigned>::read(const Node& node) {
   const std::int64_t value = node.as_integer();
   if (value < 0) node.fail_type("a number that is not negative");
@@ -101,13 +108,11 @@ unsigned Codec<unsigned>::read(const Node& node) {
 
 double Codec<double>::read(const Node& node) {
   constexpr double kMost = 1e9;
-  double value = 0;
-  const char* const end = std::to_address(node.text.end());
-  const auto [stop, error] = std::from_chars(node.text.data(), end, value);
-  if (error != std::errc{} || stop != end || !(value >= 0 && value <= kMost)) {
+  const auto value = parse_number<double>(node.text);
+  if (!value || std::clamp(*value, 0.0, kMost) != *value) {
     node.fail_type("a number from 0 to 1000000000, with no unit");
   }
-  return value;
+  return *value;
 }
 
 Node Codec<double>::write(double value) { return Node::plain(fmt::to_string(value)); }

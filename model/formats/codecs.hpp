@@ -31,7 +31,7 @@ struct Codec<bool> {
 
 template <>
 struct Codec<std::string> {
-  static std::string read(const Node& node) { return node.as_text(); }
+  static std::string read(const Node& node);
   static Node write(const std::string& value) { return Node::string(value); }
   static Node schema() {
     return schema_of_either({schema_of_type("string"), schema_of_type("number")});

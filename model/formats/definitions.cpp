@@ -148,9 +148,21 @@ Node assumed_cluster(const Definitions& definitions) {
   return tree;
 }
 
-const VirtualHost& Definitions::pick(const Node* name, std::vector<Warning>& notes) const {
+const VirtualHost& Definitions::largest() const {
   static const VirtualHost empty;
-  if (name == nullptr && vhosts_.size() <= 1) return vhosts_.empty() ? empty : vhosts_.front();
+  const auto size_of = [](const VirtualHost& host) { return host.queues.size(); };
+  return vhosts_.empty() ? empty : *std::ranges::max_element(vhosts_, {}, size_of);
+}
+
+const VirtualHost& Definitions::named(const std::string& name) const {
+  Node wanted = Node::string(name);
+  wanted.stamp({at_});
+  std::vector<Warning> none;
+  return pick(&wanted, none);
+}
+
+const VirtualHost& Definitions::pick(const Node* name, std::vector<Warning>& notes) const {
+  if (name == nullptr && vhosts_.size() <= 1) return largest();
   const std::string wanted = name == nullptr ? "/" : name->as_text();
   const auto found = std::ranges::find(vhosts_, wanted, &VirtualHost::name);
   const std::string choices = one_of(names_in(vhosts_));

@@ -6,6 +6,7 @@
 
 #include "host_topology.hpp"
 #include "overrides.hpp"
+#include "parsing.hpp"
 
 namespace ackcheck::formats {
 namespace {
@@ -24,13 +25,6 @@ void apply(Node& tree, const Overrides& overrides, Phase phase) {
     const Override change(text, file);
     if (is_early(change) == (phase == Phase::Early)) change.apply(tree);
   }
-}
-
-// A key of the format, in any letter case.
-Node* member_of(Node& map, std::string_view key) {
-  const auto found =
-      std::ranges::find(map.items, key, [](const Node& member) { return lower_case(member.key); });
-  return map.is_map() && found != map.items.end() ? &*found : nullptr;
 }
 
 Node* value_of(Node& map, std::string_view key) {
@@ -96,6 +90,23 @@ Design finish_on(const Definitions& definitions, const VirtualHost& vhost, Node 
   return finish(std::move(tree), overrides, std::move(notes));
 }
 
+void refuse_other_files(const Node& document) {
+  if (document.text.find("spring.") != std::string::npos ||
+      std::ranges::any_of(document.items,
+                          [](const Node& it) { return it.key.starts_with("spring"); })) {
+    document.fail("this looks like Spring configuration; `ackcheck import` makes a design from it");
+  }
+  if (!document.is_map()) document.fail("a design is a map with keys such as queues and producers");
+  if (document.find("steps") != nullptr && document.find("design") != nullptr) {
+    document.fail("this looks like a trace; `ackcheck replay` plays it");
+  }
+  if (is_definitions(document)) {
+    document.fail(
+        "this looks like a definitions export. In a design, queues and exchanges are maps "
+        "by name; `ackcheck import` makes a design from an export");
+  }
+}
+
 Definitions read_definitions(const Node& path, const std::string& design_file) {
   const std::filesystem::path file =
       std::filesystem::path(design_file).parent_path() / path.as_text();
@@ -118,12 +129,7 @@ Design design_on(const Definitions& definitions, const VirtualHost& vhost, Node 
 }
 
 Design design_from(Node document, const Overrides& overrides) {
-  if (!document.is_map()) document.fail("a design is a map with keys such as queues and producers");
-  if (is_definitions(document)) {
-    document.fail(
-        "this looks like a definitions export. In a design, queues and exchanges are maps "
-        "by name; `ackcheck import` makes a design from an export");
-  }
+  refuse_other_files(document);
   std::erase_if(document.items, [](const Node& member) {
     return member.key.starts_with("x-") || member.key == "$schema";
   });

@@ -7,14 +7,15 @@
 #include <ackcheck/model/wording.hpp>
 #include <algorithm>
 #include <boost/algorithm/string/erase.hpp>
-#include <boost/algorithm/string/replace.hpp>
 #include <deque>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "codecs.hpp"
 #include "export_fields.hpp"
+#include "parsing.hpp"
 #include "policies.hpp"
+#include "policy_keys.hpp"
 
 namespace ackcheck::formats {
 namespace {
@@ -38,6 +39,17 @@ bool can_vanish(const Node& queue) {
   return queue.find("auto-delete") != nullptr || queue.find("exclusive") != nullptr ||
          queue.find("expires") != nullptr ||
          (queue.find("durable") == nullptr && queue.find("type") == nullptr);
+}
+
+// Of the path of a URI, with its %XX escapes decoded.
+std::string last_step_of(std::string_view uri) {
+  constexpr int kHexadecimal = 16;
+  std::string step(uri.substr(uri.rfind('/') + 1));
+  for (auto at = step.find('%'); at != std::string::npos; at = step.find('%', at + 1)) {
+    const auto byte = parse_number<unsigned char>(step.substr(at + 1, 2), kHexadecimal);
+    if (byte) step.replace(at, 3, 1, static_cast<char>(*byte));
+  }
+  return step;
 }
 
 // The exchanges or the queues, in the order of the file.
@@ -286,6 +298,9 @@ class Builder {
     for (const Node& member : map_field(shovel, "value").items) {
       Node* end = nullptr;
       if (member.key.ends_with("-queue")) end = queues_.find(member.text);
+      if (member.key.ends_with("-address")) {  // AMQP 1.0, as in "/queues/orders".
+        end = queues_.find(last_step_of(member.text));
+      }
       if (member.key.ends_with("-exchange") && !member.text.empty()) {
         end = built_in(member.text) != nullptr ? &exchange_named(member.text, shovel)
                                                : exchanges_.find(member.text);
@@ -335,8 +350,7 @@ std::vector<std::string> vhosts_of_shovel(const Node& shovel) {
     for (const Node& item : items_of(member)) {
       const std::string uri = item.text.substr(0, item.text.find('?'));
       const bool has_path = std::ranges::count(uri, '/') > 2;
-      std::string name =
-          has_path ? boost::ireplace_all_copy(uri.substr(uri.rfind('/') + 1), "%2f", "/") : "/";
+      std::string name = has_path ? last_step_of(uri) : "/";
       if (std::ranges::count(names, name) == 0) names.push_back(std::move(name));
     }
   }

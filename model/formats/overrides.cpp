@@ -7,12 +7,13 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 
+#include "parsing.hpp"
+
 namespace ackcheck::formats {
 namespace {
 
 std::optional<std::size_t> index_of(std::string_view step) {
-  if (step.find_first_not_of("0123456789") != std::string_view::npos) return std::nullopt;
-  return parse_integer(step);
+  return parse_number<std::size_t>(step);
 }
 
 std::string single_quoted(const std::string& text) {
@@ -110,10 +111,7 @@ Node* Override::existing(Node& parent, std::size_t depth) const {
     fail(parent.line,
          fmt::format("{} has no key {}", in_quotes(path_[depth - 1]), in_quotes(step)));
   }
-  if (is_name(depth)) return parent.find(step);
-  const auto found = std::ranges::find(parent.items, lower_case(step),
-                                       [](const Node& member) { return lower_case(member.key); });
-  return found == parent.items.end() ? nullptr : &*found;
+  return is_name(depth) ? parent.find(step) : member_of(parent, lower_case(step));
 }
 
 Node& Override::create(const Node& root, Node& parent, std::size_t depth) const {

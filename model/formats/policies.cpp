@@ -10,6 +10,7 @@
 
 #include "codecs.hpp"
 #include "export_fields.hpp"
+#include "policy_keys.hpp"
 
 namespace ackcheck::formats {
 namespace {
@@ -25,29 +26,6 @@ bool covers(std::size_t apply_to, std::optional<QueueType> type) {
   if (apply_to == 0) return true;
   if (!type) return apply_to == 1;
   return apply_to == 2 || apply_to == 3 + static_cast<std::size_t>(*type);
-}
-
-bool among(std::string_view key, std::initializer_list<std::string_view> keys) {
-  return std::ranges::find(keys, key) != keys.end();
-}
-
-// L18
-bool lacks(QueueType type, std::string_view key, BrokerVersion version) {
-  const bool of_classic =
-      among(key, {"max-priority", "queue-mode", "queue-master-locator", "ha-mode", "ha-params",
-                  "ha-sync-mode", "ha-promote-on-shutdown", "ha-promote-on-failure"});
-  const bool of_quorum = among(key, {"delivery-limit", "dead-letter-strategy", "target-group-size",
-                                     "max-in-memory-length", "max-in-memory-bytes"});
-  const bool of_streams =
-      among(key, {"max-age", "stream-max-segment-size-bytes", "initial-cluster-size"});
-  if (type == QueueType::Classic) {
-    return of_quorum || of_streams ||
-           (key == "queue-leader-locator" && version == BrokerVersion::V3_13);
-  }
-  if (type == QueueType::Quorum) return of_classic || of_streams;
-  return of_classic || of_quorum ||
-         among(key, {"expires", "message-ttl", "max-length", "overflow", "dead-letter-exchange",
-                     "dead-letter-routing-key"});
 }
 
 bool bears_on_delivery(std::string_view key, std::optional<QueueType> type) {
@@ -74,10 +52,7 @@ Node labelled(Node value, std::string label) {
 
 // L13. Unset for a key that is not a limit.
 std::optional<bool> is_tighter(const Node& value, const Node& rival, BrokerVersion version) {
-  if (!among(value.key,
-             {"message-ttl", "expires", "max-length", "max-length-bytes", "delivery-limit"})) {
-    return std::nullopt;
-  }
+  if (!is_limit(value.key)) return std::nullopt;
   const std::int64_t ours = value.as_integer();
   const std::int64_t theirs = rival.as_integer();
   const bool one_is_off =
@@ -117,13 +92,6 @@ void contend(Node& settings, Node value, Wins wins) {
 
 }  // namespace
 
-bool is_queue_setting(std::string_view key) {
-  return among(key, {"message-ttl", "expires", "max-length", "max-length-bytes", "overflow",
-                     "delivery-limit", "dead-letter-exchange", "dead-letter-routing-key",
-                     "dead-letter-strategy", "ha-mode", "ha-params", "ha-sync-mode",
-                     "ha-promote-on-failure"});
-}
-
 Policies::Policies(const VirtualHost& vhost, BrokerVersion version)
     : version_(version), policies_(rank(vhost, false)), operator_policies_(rank(vhost, true)) {
   const std::size_t count = policies_.size() + operator_policies_.size();
@@ -159,7 +127,9 @@ Policies::Ranked Policies::rank(const VirtualHost& vhost, bool of_operator) cons
                  policy.priority,
                  of_operator};
     for (const Node& member : policy.definition.items) {
-      plain.definition[member.key] = to_json_line(member);
+      const std::string value = to_json_line(member);
+      const bool has_address = value.find("://") != std::string::npos;  // It may hold a password.
+      plain.definition[member.key] = has_address ? "<as before>" : value;
     }
     policy.plain = std::make_shared<const Policy>(std::move(plain));
     for (Node& member : policy.definition.items) member.relabel(title, policy.plain);

@@ -43,7 +43,4 @@ class Policies {
   Ranked operator_policies_;
 };
 
-// The keys of policies and arguments that are also keys of a queue in a design.
-bool is_queue_setting(std::string_view key);
-
 }  // namespace ackcheck::formats

@@ -3,10 +3,9 @@
 #include <ackcheck/model/formats/tree.hpp>
 #include <ackcheck/model/wording.hpp>
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
-#include <charconv>
 #include <fstream>
 #include <iostream>
+#include <locale>
 #include <system_error>
 #include <unordered_map>
 #include <utility>
@@ -119,15 +118,14 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
   std::string digits(text.starts_with('+') ? text.substr(1) : text);
   std::erase(digits, '_');
   if (digits.ends_with(".0")) digits.resize(digits.size() - 2);
-  std::int64_t value = 0;
-  const char* const end = std::to_address(digits.end());
-  const auto [stop, error] = std::from_chars(digits.data(), end, value);
-  if (error != std::errc{} || stop != end) return std::nullopt;
-  return value;
+  return parse_number<std::int64_t>(digits);
 }
 
 std::string lower_case(std::string_view text) {
-  return boost::to_lower_copy(std::string(text), std::locale::classic());
+  std::string lower(text);
+  std::use_facet<std::ctype<char>>(std::locale::classic())
+      .tolower(lower.data(), std::to_address(lower.end()));
+  return lower;
 }
 
 Input read_input(const std::filesystem::path& path) {
@@ -172,6 +170,12 @@ Node parse_document(std::string_view text, const std::string& file) {
 Node load_document(const std::filesystem::path& path) {
   const Input input = read_input(path);
   return parse_document(input.text, input.name);
+}
+
+Node* member_of(Node& map, std::string_view key) {
+  const auto found =
+      std::ranges::find(map.items, key, [](const Node& member) { return lower_case(member.key); });
+  return map.is_map() && found != map.items.end() ? &*found : nullptr;
 }
 
 int line_at(std::string_view text, std::size_t offset) {

@@ -144,6 +144,22 @@ parameters:
   EXPECT_THAT(write_design(design), Not(HasSubstr("s3cret")));
 }
 
+TEST(Definitions, KeepNoAddressFromAPolicy) {
+  const Design design = read("{queues: [{name: q}], policies: [" +
+                             policy(1, "max-length: 1, copy-to: 'amqp://u:s3cret@h'") + "]}");
+  EXPECT_EQ(design.queues.at(0).origins.at("").policy->definition.at("copy-to"), "<as before>");
+}
+
+TEST(Definitions, FollowAShovelIntoAnotherVirtualHost) {
+  for (const std::string end : {"src-queue: a/b", "src-address: /queues/a%2Fb"}) {
+    const Design design = read(
+        "{queues: [{name: a/b, vhost: é x}], parameters: [{component: shovel, name: s, value: "
+        "{src-uri: 'amqp://h/%C3%a9%20x', " +
+        end + "}}]}");
+    EXPECT_EQ(design.queues.at(0).unknown, R"(the shovel "s")") << end;
+  }
+}
+
 TEST(Definitions, TheDesignOverridesThemKeyByKey) {
   const Design design = read(
       "{rabbit_version: 3.13.1, queues: [{name: q, arguments: {x-expires: 1, x-max-length: 2, "

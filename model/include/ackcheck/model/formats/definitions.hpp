@@ -30,6 +30,9 @@ class Definitions {
   [[nodiscard]] const std::vector<VirtualHost>& vhosts() const { return vhosts_; }
   // The one that `name` gives. Without a name: the only one, or else "/" and a note.
   const VirtualHost& pick(const Node* name, std::vector<Warning>& notes) const;
+  [[nodiscard]] const VirtualHost& named(const std::string& name) const;
+  // The one with the most queues. An empty one if there is none.
+  [[nodiscard]] const VirtualHost& largest() const;
 
   // The version that it names or implies, as the value of broker.version. Null if there is none.
   [[nodiscard]] const Node& version() const { return version_; }
