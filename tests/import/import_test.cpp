@@ -49,7 +49,9 @@ TEST(Spring, SettingsBecomeWhatTheClientsDo) {
            {"\xEF\xBB\xBF^default_requeue_rejected = 0\r\n", "on-failure: [reject]"},
            {"a=b\r^prefetch=3\r", "prefetch: 3,"},
            {"^retry.enabled=true", "on-failure: [retry], max-attempts: 3, on-exhausted: [reject]"},
-           {"^retry.enabled=true\n^retry.max-attempts=7", "max-attempts: 7"},
+           {"^retry.enabled=true\n^retry.max-attempts=7", "max-attempts: 7", "3.5"},
+           {"^retry.enabled=true\n^retry.max-attempts=7", "max-attempts: 3"},
+           {"^retry.enabled=true\n^retry.max-attempts=1", "max-attempts: 1"},
            {"^retry.enabled=true\n^retry.max-attempts=7", "max-attempts: 4", "4.0"},
            {"^retry.enabled=true\n^retry.max-retries=7", "max-attempts: 8"},
            {"^retry.enabled=true\n^retry.stateless=false", "on-failure: [requeue], max-attempts"},
@@ -80,6 +82,7 @@ TEST(Spring, KeysThatDoNothingAreNamed) {
            {"~custom.queue=a",
             "a.properties:1: spring.rabbitmq.custom.queue is not a Spring Boot key"},
            {"~publisher-confirms=true", "not bound from Boot 2.3 on, so it is not credited"},
+           {"^retry.max-attempts=7", "not bound from Boot 4.0 on, so it is not credited"},
            {"~listener.direct.prefetch=1", "does nothing, since listener.type is simple"},
            {"spring.rabbit.host=a", "is not under spring.rabbitmq"},
            {"spring.cloud.stream.a=b", "are not read"},
@@ -91,7 +94,7 @@ TEST(Spring, KeysThatDoNothingAreNamed) {
 }
 
 TEST(Spring, ProfilesAndPrecedenceDecide) {
-  EXPECT_THAT(meaning({sample("application.yml")}),
+  EXPECT_THAT(meaning({sample("application.yml")}, {.boot = "3"}),
               HasSubstr("prefetch: 20, instances: 2, on-failure: [retry], max-attempts: 5"));
   EXPECT_THAT(meaning({sample("application.yml")}, {.profiles = {"prod", "test"}}),
               HasSubstr("prefetch: 20, on-failure: [requeue]"));
@@ -115,6 +118,8 @@ TEST(Spring, BadFilesAreRefusedWithoutTheirSecrets) {
            {file("a.properties", "^retry.enabled=true;"), "true or false"},
            {file("a.properties", "^prefetch=${a}\na=${b}\nb=${a}"), "without end"},
            {file("a.properties", "~password=s3cret\\u12"), "hexadecimal"},
+           {file("a.properties", "^prefetch=${jwt}\njwt=s3cret"), "whole number"},
+           {file("a.properties", "~template.exchange=x\\\n~password=s3cret"), "backslash"},
            {file("a.properties", "# nothing"), "no settings"},
            {file("a.properties", std::string("a\0=\0", 4)), "UTF-16"},
            {file("a.yml", "~password: \"s3cret"), "a.yml:1: not valid YAML"},
@@ -125,7 +130,8 @@ TEST(Spring, BadFilesAreRefusedWithoutTheirSecrets) {
                 AllOf(HasSubstr(cause), Not(HasSubstr("s3cret"))));
   }
   EXPECT_THAT(imported({file("a.yml",
-                             "spring.rabbitmq: {password:s3cret, pasword: s3cret}\ndb.password: "
+                             "spring.rabbitmq: {password:s3cret, pasword: s3cret, password: "
+                             "{s3cret: a}}\ndb.password: "
                              "s3cret\n~template.exchange: ${db.password}"),
                         sample("application.properties"), sample("application.yml")}),
               Not(HasSubstr("s3cret")));
@@ -147,6 +153,18 @@ TEST(Import, JoinsAnExportAndAnApplication) {
               HasSubstr("one definitions export"));
   EXPECT_THAT(error_of([] { import_design({{"e.json", R"({"queues": []})"}}); }),
               HasSubstr("no queues"));
+}
+
+TEST(Import, SendsToEveryQueueByEveryBindingUnlessToldOtherwise) {
+  const formats::Input export_file = {"e.json", R"({"exchanges": [{"name": "x"}],
+    "queues": [{"name": "a"}, {"name": "b"}, {"name": "c"}, {"name": "d"}, {"name": "mail.dlq"}],
+    "bindings": [{"source": "x", "destination": "d", "routing_key": "one"},
+                 {"source": "x", "destination": "d", "routing_key": "two"}]})"};
+  EXPECT_THAT(meaning({export_file}),
+              AllOf(HasSubstr("keys: [a, b, c, mail.dlq]"), HasSubstr("keys: [one, two]"),
+                    HasSubstr("listener-4: {queue: d"), Not(HasSubstr("listener-5"))));
+  EXPECT_THAT(imported({export_file}, {.queues = {"d"}}),
+              AllOf(HasSubstr("a verdict covers only those"), Not(HasSubstr("listener-2"))));
 }
 
 TEST(Import, NamesCannotLeaveTheirComments) {

@@ -110,6 +110,22 @@ TEST(Survey, FollowsDeadLettersByTheirKeys) {
       ElementsAre(StartsWith("dead-letter-cycle: a b")));
 }
 
+TEST(Survey, SeesAQueueCutOffWhileAnotherTakesTheMessage) {
+  const std::string text =
+      "rabbit_version: 4.1.0\n"
+      "exchanges: [{name: in, type: fanout, durable: true}, {name: on, type: topic}]\n"
+      "bindings: [{source: in, destination: near}, {source: on, destination: far, routing_key: "
+      "a.*},"
+      " {source: in, destination: on, destination_type: exchange}]\n"
+      "queues: [" +
+      queue("near") + queue("far") + "]";
+  EXPECT_THAT(groups_of(survey_of(text, {"check.faults=broker-crash"})),
+              ElementsAre("partial-route: far; an exchange on the way to it is not durable"));
+  EXPECT_THAT(
+      groups_of(survey_of(text, {"check.faults=broker-crash", "exchanges.on.durable=true"})),
+      IsEmpty());
+}
+
 TEST(Survey, IsInconclusiveOnlyWhereItDoesNotKnow) {
   const Survey result = survey_of(
       "exchanges: [{name: hash, type: x-consistent-hash}, {name: next, durable: true}]\n"

@@ -34,7 +34,7 @@ Command import_command() {
                true},
               {"--vhost", "NAME", "The virtual host to take from the export",
                [=](const std::string& name) { given->options.vhost = name; }},
-              {"--queue", "NAME", "Write clients for this queue [the first three work queues]",
+              {"--queue", "NAME", "Write clients only for this queue [for all]",
                [=](const std::string& name) { given->options.queues.push_back(name); }, true},
           },
       .run =

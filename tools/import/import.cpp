@@ -5,7 +5,7 @@
 #include <ackcheck/model/formats/settings.hpp>
 #include <algorithm>
 
-#include "layout.hpp"
+#include "made_up_clients.hpp"
 #include "spring_clients.hpp"
 
 namespace ackcheck {
@@ -13,9 +13,6 @@ namespace {
 
 using formats::Definitions;
 using formats::Node;
-
-// With clients for every queue of a large export, no search would come to an end.
-constexpr std::size_t kMostQueuesWithClients = 3;
 
 // A design, and the comments that go with it.
 struct Draft {
@@ -35,27 +32,21 @@ std::optional<Definitions> definitions_in(const formats::Input& file) {
 
 const formats::VirtualHost& pick_vhost(const Definitions& definitions, const ImportOptions& options,
                                        const std::optional<std::string>& of_spring, Draft& draft) {
+  if (options.vhost) return definitions.named(*options.vhost);
   const auto& all = definitions.vhosts();
-  std::vector<Warning> unused;
-  if (options.vhost) {
-    Node name = Node::string(*options.vhost);
-    name.stamp({definitions.at()});
-    return definitions.pick(&name, unused);
+  const auto usual = std::ranges::find(all, of_spring.value_or("/"), &formats::VirtualHost::name);
+  const bool has_usual = usual != all.end() && !usual->queues.empty();
+  if (of_spring && !has_usual) {
+    draft.heading.push_back("The export has no queue in the application's virtual host " +
+                            in_quotes(*of_spring) + ".");
   }
-  if (all.empty()) return definitions.pick(nullptr, unused);
-  auto picked = std::ranges::find(all, of_spring.value_or("/"), &formats::VirtualHost::name);
-  if (picked == all.end() || picked->queues.empty()) {
-    if (of_spring)
-      draft.heading.push_back("The export has no queue in the application's virtual host " +
-                              in_quotes(*of_spring) + ".");
-    picked = std::ranges::max_element(all, {}, [](const auto& host) { return host.queues.size(); });
-  }
+  const formats::VirtualHost& picked = has_usual ? *usual : definitions.largest();
   for (const formats::VirtualHost& other : all) {
-    if (&other == &*picked) continue;
+    if (&other == &picked) continue;
     draft.heading.push_back(
         fmt::format("The virtual host {} is left out; see --vhost.", in_quotes(other.name)));
   }
-  return *picked;
+  return picked;
 }
 
 void add_topology(const Definitions& definitions, const formats::VirtualHost& vhost, Draft& draft) {
@@ -92,85 +83,25 @@ void add_stand_in_queue(const Producer& producer, Draft& draft) {
   }
   draft.comments[{"queues", queue.name}] =
       "A stand-in, as `new Queue(name)` declares it; an AnonymousQueue is exclusive, auto-delete "
-      "and "
-      "not durable. Write your own queues here, or import a definitions export as well.";
+      "and not durable. Write your own queues here, or import a definitions export as well.";
   draft.design.queues.push_back(std::move(queue));
 }
 
-std::vector<unsigned> queues_to_serve(const Layout& layout, const ImportOptions& options,
-                                      const Location& at, Draft& draft) {
-  std::vector<unsigned> served;
-  const std::vector<Queue>& queues = draft.design.queues;
-  for (const std::string& name : options.queues) {
-    const std::optional<unsigned> index = layout.topology().queue_index(name);
-    if (!index)
-      throw InputError(
-          at, "--queue: unknown queue " + in_quotes(name) + did_you_mean(name, names_in(queues)));
-    if (std::ranges::count(served, *index) == 0) served.push_back(*index);
+void comment_on_clients(const std::optional<Clients>& spring, const ImportOptions& options,
+                        Draft& draft) {
+  if (!options.queues.empty()) {
+    draft.heading.emplace_back(
+        "Only the queues that --queue names have clients, so a verdict covers only those, and "
+        "where their dead letters go.");
+  } else if (spring && draft.design.consumers.size() > 1) {
+    draft.heading.emplace_back(
+        "Every work queue has this application's clients. Name its own queues with --queue.");
   }
-  if (!served.empty()) return served;
-  for (unsigned index = 0; index < queues.size(); ++index) {
-    if (layout.role_of(index) == Role::Work) served.push_back(index);
-  }
-  if (served.empty()) served = {0};
-  if (served.size() > kMostQueuesWithClients) {
-    draft.heading.push_back(fmt::format(
-        "Only {} of the {} work queues have clients here, so a verdict covers only those. Choose "
-        "others with --queue; `ackcheck check` on the export itself covers every queue.",
-        kMostQueuesWithClients, served.size()));
-    served.resize(kMostQueuesWithClients);
-  }
-  return served;
-}
-
-// One producer for each exchange, with a key for each queue that it feeds.
-void add_producer(const Address& way, const std::optional<Clients>& spring, Draft& draft) {
-  auto& producers = draft.design.producers;
-  const auto target = std::ranges::find(draft.design.exchanges, way.exchange, &Exchange::name);
-  if (target != draft.design.exchanges.end() && target->internal) return;
-  const Producer best = Layout::best_producer(way);
-  const auto same = std::ranges::find_if(producers, [&](const Producer& other) {
-    return other.exchange == best.exchange && other.headers == best.headers;
-  });
-  if (same != producers.end()) {
-    if (std::ranges::count(same->keys, way.key) == 0) same->keys.push_back(way.key);
-    return;
-  }
-  Producer producer = spring ? spring->producer : best;
-  producer.name = producers.empty() ? "sender" : fmt::format("sender-{}", producers.size() + 1);
-  producer.exchange = best.exchange;
-  producer.keys = best.keys;
-  producer.headers = best.headers;
-  producers.push_back(std::move(producer));
-}
-
-void add_clients(const std::optional<Clients>& spring, const ImportOptions& options,
-                 const Location& at, Draft& draft) {
-  const Design topology = draft.design;
-  const Layout layout(topology);
   const bool has_address = spring && spring->has_address;
-  if (has_address)
-    add_producer({spring->producer.exchange, spring->producer.keys.front()}, spring, draft);
-  auto& consumers = draft.design.consumers;
-  for (const unsigned index : queues_to_serve(layout, options, at, draft)) {
-    const Queue& queue = topology.queues[index];
-    const std::size_t before = draft.design.producers.size();
-    add_producer(layout.ways_into(index).front(), spring, draft);
-    if (before == 0 && draft.design.producers.empty())
-      add_producer({"", queue.name}, spring, draft);
-    if (queue.type == QueueType::Stream) continue;
-    Consumer consumer = spring ? spring->consumer : layout.best_consumer(index);
-    consumer.name =
-        consumers.empty() ? "listener" : fmt::format("listener-{}", consumers.size() + 1);
-    consumer.queue = queue.name;
-    if (queue.exclusive) consumer.instances = 1;
-    consumers.push_back(std::move(consumer));
-  }
-  const char* const guess = has_address ? "The first has the template's default address. Write the "
-                                          "exchanges and keys that the code uses."
-                                        : "The keys are made up to match the bindings. Write the "
-                                          "exchanges and keys that the code uses.";
-  draft.comments[{"producers"}] = guess;
+  draft.comments[{"producers"}] =
+      std::string(has_address ? "The first has the template's default address."
+                              : "The keys are made up to match the bindings.") +
+      " Write the exchanges and keys that the code uses.";
   if (!spring) {
     draft.heading.emplace_back(
         "An export says nothing about clients, so these are the best that anyone could write. "
@@ -248,7 +179,8 @@ std::string import_design(const std::vector<formats::Input>& files, const Import
     if (!spring) throw InputError(at, "the export has no queues, so there is nothing to import");
     add_stand_in_queue(spring->producer, draft);
   }
-  add_clients(spring, options, at, draft);
+  add_clients(draft.design, options.queues, spring ? &*spring : nullptr, at);
+  comment_on_clients(spring, options, draft);
   return text_of(std::move(draft), at);
 }
 

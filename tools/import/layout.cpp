@@ -110,6 +110,14 @@ Address Layout::address_for(const Binding& binding) const {
   return address;
 }
 
+std::vector<Address> Layout::ways_through(unsigned exchange, const Binding& binding) const {
+  std::vector<Address> ways = {address_for(binding)};
+  for (const Binding* onward : bindings_from_[exchange]) {
+    ways.emplace_back(address_for(*onward)).exchange = binding.exchange;
+  }
+  return ways;
+}
+
 void Layout::make_up_ways(unsigned queue) {
   const Queue& it = design_->queues[queue];
   std::set<Address> seen;
@@ -189,6 +197,7 @@ bool Layout::is_delay(unsigned queue) {
 
 void Layout::assign_roles() {
   const auto park = [&](unsigned queue) {
+    fed_.insert(queue);
     if (!design_->queues[queue].dead_letter_exchange) roles_[queue] = Role::Parking;
   };
   for (unsigned queue = 0; queue < roles_.size(); ++queue) {

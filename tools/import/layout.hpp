@@ -37,8 +37,12 @@ class Layout {
   }
   // Whether a message in it waits for a consumer.
   [[nodiscard]] bool is_read(unsigned queue) const;
+  // Whether dead letters or an alternate exchange's messages come to it.
+  [[nodiscard]] bool is_fed_by_broker(unsigned queue) const { return fed_.contains(queue); }
   // At least one. The keys are made up to match the bindings, or are those of dead letters.
   [[nodiscard]] const std::vector<Address>& ways_into(unsigned queue) const { return ways_[queue]; }
+  // Addresses at the source of a binding to an exchange, which may pass that exchange.
+  [[nodiscard]] std::vector<Address> ways_through(unsigned exchange, const Binding& binding) const;
   // Where the queue sends a dead letter that came by that address. Unset if it has no such
   // exchange.
   [[nodiscard]] std::optional<Address> dead_letter_of(unsigned queue, const Address& arrived) const;
@@ -63,6 +67,7 @@ class Layout {
   std::vector<std::vector<const Binding*>> bindings_from_;  // Per exchange.
   std::vector<std::vector<Address>> ways_;
   std::vector<Role> roles_;
+  std::set<unsigned> fed_;
   std::map<Address, Route> routes_;
 };
 

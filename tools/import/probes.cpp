@@ -51,17 +51,26 @@ Queue anonymous(const Queue& named, const Check& check) {
 
 Probes::Probes(const Design& topology, Layout& layout)
     : topology_(&topology), layout_(&layout), kinds_(2 * topology.queues.size()) {
-  std::unordered_map<std::string, std::size_t> indexes;
   for (unsigned queue = 0; queue < topology.queues.size(); ++queue) {
-    for (const Address& way : layout.ways_into(queue)) {
-      Path path = path_from(queue, way);
-      const auto [found, is_new] = indexes.emplace(path.shape, probes_.size());
-      if (is_new) probes_.push_back({.design = design_of(path), .dead_ends = path.dead_ends});
-      auto& paths = probes_[found->second].paths;
-      if (paths.empty() || paths.back() != path.queues) paths.push_back(std::move(path.queues));
+    for (const Address& way : layout.ways_into(queue)) add(path_from(queue, way));
+  }
+  for (unsigned index = 0; index < topology.exchanges.size(); ++index) {
+    const Exchange& exchange = topology.exchanges[index];
+    if (exchange.durable) continue;
+    for (const Binding& binding : exchange.bindings) {
+      for (const Address& way : layout.ways_through(index, binding)) {
+        if (std::optional<Path> fork = fork_at(exchange, way)) add(std::move(*fork));
+      }
     }
   }
   note_unknown_sources();
+}
+
+void Probes::add(Path path) {
+  const auto [found, is_new] = probe_indexes_.emplace(path.shape, probes_.size());
+  if (is_new) probes_.push_back({.design = design_of(path), .dead_ends = path.dead_ends});
+  auto& paths = probes_[found->second].paths;
+  if (paths.empty() || paths.back() != path.queues) paths.push_back(std::move(path.queues));
 }
 
 const Exchange& Probes::exchange_at(unsigned index) const {
@@ -120,7 +129,7 @@ Probes::Path Probes::path_from(unsigned queue, const Address& way) {
         fmt::format(" {}{}", kind_of(at, !followed), followed && layout_->is_read(at) ? "r" : "");
     const std::optional<Address> dead = layout_->dead_letter_of(at, arrived);
     if (!dead || !followed) continue;
-    arrived = path.dead_letters.emplace_back(*dead);
+    arrived = path.routed.emplace_back(*dead);
     const Layout::Route& route = layout_->route_of(*dead);
     note_exchanges(path, route.exchanges);
     if (route.queues.empty()) path.dead_ends.insert(position);
@@ -136,6 +145,23 @@ Probes::Path Probes::path_from(unsigned queue, const Address& way) {
   return path;
 }
 
+// A restart takes a transient exchange away. If a queue beside it still takes the message, nothing
+// is returned (P7). A queue that vanishes does the same, but its own probe finds that it can.
+std::optional<Probes::Path> Probes::fork_at(const Exchange& exchange, const Address& way) {
+  if (exchange_at(layout_->topology().exchange_index(way.exchange)).internal) return std::nullopt;
+  const Layout::Route& route = layout_->route_of(way);
+  const auto& behind = layout_->route_of({exchange.name, way.key, way.headers}).queues;
+  const auto is_behind = [&](unsigned queue) { return std::ranges::count(behind, queue) > 0; };
+  const auto cut_off = std::ranges::find_if(route.queues, is_behind);
+  const auto beside = std::ranges::find_if_not(route.queues, is_behind);
+  if (cut_off == route.queues.end() || beside == route.queues.end()) return std::nullopt;
+  return Path{.queues = {*cut_off, *beside},
+              .publish = way,
+              .routed = {way},
+              .shape = fmt::format("{} {} by {}", kind_of(*cut_off, true), kind_of(*beside, true),
+                                   fmt::join(route.exchanges, " "))};
+}
+
 Design Probes::design_of(const Path& path) {
   const Topology& routing = layout_->topology();
   Design design{.broker = topology_->broker, .check = topology_->check};
@@ -144,10 +170,10 @@ Design Probes::design_of(const Path& path) {
   // Only the exchanges that the path passes, and the bindings that it uses.
   std::set<unsigned> exchanges;
   std::set<const Binding*> used;
-  for (const Address& dead : path.dead_letters) {
-    for (const unsigned exchange : layout_->route_of(dead).exchanges) {
+  for (const Address& way : path.routed) {
+    for (const unsigned exchange : layout_->route_of(way).exchanges) {
       exchanges.insert(exchange);
-      for (const unsigned edge : routing.matching_edges(exchange, dead.key, dead.headers)) {
+      for (const unsigned edge : routing.matching_edges(exchange, way.key, way.headers)) {
         used.insert(routing.edges()[edge].binding);
       }
     }
@@ -173,7 +199,11 @@ Design Probes::design_of(const Path& path) {
         design.consumers.emplace_back(layout_->best_consumer(path.queues[position]));
     if (position > 0) consumer.name += fmt::format("-{}", position + 1);
   }
-  add_producer(path.publish, design);
+  if (path.followed == 0) {
+    design.producers = {Layout::best_producer(path.publish)};
+  } else {
+    add_producer(path.publish, design);
+  }
   return design;
 }
 

@@ -7,7 +7,8 @@
 
 namespace ackcheck {
 
-// One queue with the best clients, and the queues that its dead letters go on to.
+// One queue with the best clients, and the queues that its dead letters go on to; or two queues
+// that one message reaches, of which a fault can cut the first off.
 struct Probe {
   Design design;  // Of the first path of this kind.
   // For each path of this kind, the topology's queues that stand where design.queues do.
@@ -29,7 +30,7 @@ class Probes {
     std::vector<unsigned> queues;
     std::size_t followed = 0;  // The queues after these only have to take what comes.
     Address publish;
-    std::vector<Address> dead_letters;
+    std::vector<Address> routed;  // What passes real exchanges: dead letters, or a fork's publish.
     std::set<std::size_t> dead_ends;
     std::string shape;  // Equal for paths that behave alike.
   };
@@ -39,6 +40,8 @@ class Probes {
   unsigned kind_of(unsigned queue, bool is_terminus);
   void note_exchanges(Path& path, const std::vector<unsigned>& exchanges);
   Path path_from(unsigned queue, const Address& way);
+  std::optional<Path> fork_at(const Exchange& exchange, const Address& way);
+  void add(Path path);
   Design design_of(const Path& path);
   void add_producer(Address publish, Design& design) const;
   void note_unknown_sources();
@@ -48,6 +51,7 @@ class Probes {
   std::vector<std::optional<unsigned>> kinds_;  // Per queue: as it is, and as a terminus.
   std::unordered_map<std::string, unsigned> kind_numbers_;
   std::vector<Probe> probes_;
+  std::unordered_map<std::string, std::size_t> probe_indexes_;  // By shape.
   std::map<unsigned, std::string> unknowns_;
 };
 

@@ -118,6 +118,12 @@ void describe_retry(Settings& settings, const std::string& block, const std::str
       std::max(1U, settings.number(key, 1).value_or(3) + (counts_retries ? 1 : 0));
   comments["max-attempts"] =
       (counts_retries ? "One more than " : "From ") + settings.cite(key) + ".";
+  // A key that may be bound gets no credit, but is not taken for harmless either.
+  if (const auto fewer = settings.doubtful_number(block + "retry.max-attempts", 1);
+      fewer && fewer < consumer.max_attempts) {
+    consumer.max_attempts = std::max(1U, *fewer);
+    comments["max-attempts"] = "At its worst: before Boot 4, retry.max-attempts applies.";
+  }
   consumer.on_exhausted.emplace();
   if (mode == "auto") consumer.on_exhausted->push_back({StepKind::Reject});
   comments["on-exhausted"] =

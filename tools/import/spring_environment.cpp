@@ -95,7 +95,8 @@ std::string profile_in_name(const std::string& file) {
 
 bool is_secret(const std::string& key) {
   constexpr auto kWords =
-      std::to_array({"pass", "secret", "token", "credential", "uri", "url", "addresses"});
+      std::to_array({"pass", "pwd", "apikey", "accesskey", "privatekey", "secret", "token",
+                     "credential", "uri", "url", "addresses"});
   return std::ranges::any_of(kWords,
                              [&](const char* word) { return key.find(word) != std::string::npos; });
 }

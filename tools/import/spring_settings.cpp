@@ -120,7 +120,16 @@ std::string key_words(const Node& property) {
   const auto end = std::ranges::find_if(property.key, [](unsigned char c) {
     return std::isalnum(c) == 0 && c != '.' && c != '-' && c != '_';
   });
-  return fmt::format("{}: {}", place_of(property), std::string(property.key.begin(), end));
+  std::string key(property.key.begin(), end);
+  constexpr std::string_view kPassword = "password";
+  if (const auto at = key.find(kPassword); at != std::string::npos)
+    key.resize(at + kPassword.size());
+  return fmt::format("{}: {}", place_of(property), key);
+}
+
+// Unlike Node::fail_type(), it does not repeat the value, which a placeholder may have fetched.
+[[noreturn]] void refuse(const Node& property, const std::string& wanted) {
+  property.fail(in_quotes(property.key) + " takes " + wanted);
 }
 
 }  // namespace
@@ -169,9 +178,8 @@ void Settings::bind(const std::string& name, const Node& property) {
                        (hint.empty() ? "." : hint));
     return;
   }
-  // Boot 3 and 4 are both in use, and a number of attempts protects nothing.
-  const bool is_current = key->before >= kBoot4;
-  const bool binds = boot_ ? key->from <= *boot_ && *boot_ < key->before : is_current;
+  const bool binds = boot_ ? key->from <= *boot_ && *boot_ < key->before : key->before == kAlways;
+  if (!boot_ && !binds && !property.text.empty()) doubtful_[key->name] = &property;
   if (binds && !property.text.empty()) {
     if (boot_is_before(200) && !key->successor.empty() && key->before == 200) {
       bound_.emplace(key->successor, &property);
@@ -182,11 +190,11 @@ void Settings::bind(const std::string& name, const Node& property) {
   if (boot_is_before(key->from)) {
     remarks_.push_back(fmt::format("{} is only bound from Boot {} on, so it is not credited.",
                                    key_words(property), version_words(key->from)));
-  } else if (!binds || (!boot_ && key->before != kAlways)) {
-    remarks_.push_back(fmt::format("{} is not bound from Boot {} on{}. Its successor is {}{}.",
-                                   key_words(property), version_words(key->before),
-                                   binds ? "" : ", so it is not credited", key->successor,
-                                   boot_ ? "" : "; give your version with --boot"));
+  } else if (!binds) {
+    remarks_.push_back(fmt::format(
+        "{} is not bound from Boot {} on, so it is not credited. Its successor is {}{}.",
+        key_words(property), version_words(key->before), key->successor,
+        boot_ ? "" : "; give your version with --boot"));
   }
 }
 
@@ -208,6 +216,9 @@ std::optional<Node> Settings::value(const std::string& key, const std::string& w
 std::optional<std::string> Settings::text(const std::string& key) {
   const std::optional<Node> found = value(key, "");
   if (!found) return std::nullopt;
+  if (found->text.find(kPrefix) != std::string::npos) {
+    found->fail("this value runs on into another setting; is there a stray backslash?");
+  }
   try {
     formats::to_yaml_line(Node::string(found->text));
   } catch (const InputError&) {
@@ -219,15 +230,25 @@ std::optional<std::string> Settings::text(const std::string& key) {
 std::optional<bool> Settings::flag(const std::string& key, bool worst) {
   const std::optional<Node> found = value(key, worst ? "true" : "false");
   if (!found) return std::nullopt;
-  return found->text == "1" || (found->text != "0" && found->as_bool());
+  if (found->text == "0" || found->text == "1") return found->text == "1";
+  const std::optional<bool> flag = formats::parse_bool(found->text);
+  if (!flag) refuse(*found, "true or false");
+  return flag;
 }
 
 std::optional<unsigned> Settings::number(const std::string& key, unsigned worst) {
   constexpr std::int64_t kMost = 65535;
   const std::optional<Node> found = value(key, std::to_string(worst));
   if (!found) return std::nullopt;
-  if (found->as_integer() < 0) found->fail_type("a number that is not negative");
-  return static_cast<unsigned>(std::min(found->as_integer(), kMost));
+  const std::int64_t number = formats::parse_integer(found->text).value_or(-1);
+  if (number < 0) refuse(*found, "a whole number that is not negative");
+  return static_cast<unsigned>(std::min(number, kMost));
+}
+
+std::optional<unsigned> Settings::doubtful_number(const std::string& key, unsigned worst) const {
+  Settings older = *this;
+  older.bound_ = doubtful_;
+  return older.number(key, worst);
 }
 
 std::optional<std::string> Settings::choice(const std::string& key, const Words& words,
@@ -236,7 +257,7 @@ std::optional<std::string> Settings::choice(const std::string& key, const Words&
   if (!found) return std::nullopt;
   std::string word = formats::lower_case(found->text);
   if (std::ranges::count(words, word) == 0)
-    found->fail_type(one_of(words), did_you_mean(word, words));
+    refuse(*found, one_of(words) + did_you_mean(word, words));
   return word;
 }
 

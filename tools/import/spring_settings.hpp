@@ -14,7 +14,7 @@ using BootVersion = int;
 // files do not fill, each getter gives `worst` and adds a remark.
 class Settings {
  public:
-  // `boot` is the text of --boot. Without it, only keys that current versions bind count.
+  // `boot` is the text of --boot. Without it, only keys that the newest version binds count.
   Settings(const Environment& environment, const std::string& boot);
 
   [[nodiscard]] bool boot_is_before(BootVersion version) const { return boot_ && *boot_ < version; }
@@ -24,6 +24,9 @@ class Settings {
   std::optional<std::string> text(const std::string& key);
   std::optional<bool> flag(const std::string& key, bool worst);
   std::optional<unsigned> number(const std::string& key, unsigned worst);
+  // Of a key that is not credited, though the version is not known and may bind it.
+  [[nodiscard]] std::optional<unsigned> doubtful_number(const std::string& key,
+                                                        unsigned worst) const;
   std::optional<std::string> choice(const std::string& key, const Words& words, const char* worst);
 
   // "listener.type (application.yml:7)", or "the default of listener.type".
@@ -39,6 +42,7 @@ class Settings {
   const Environment* environment_;
   std::optional<BootVersion> boot_;
   std::map<std::string, const formats::Node*> bound_;
+  std::map<std::string, const formats::Node*> doubtful_;
   std::vector<std::string> remarks_;
 };
 

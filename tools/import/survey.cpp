@@ -2,7 +2,6 @@
 
 #include <ackcheck/import/survey.hpp>
 #include <ackcheck/model/effective.hpp>
-#include <ackcheck/model/formats/settings.hpp>
 #include <ackcheck/model/wording.hpp>
 #include <ackcheck/traces/wording.hpp>
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include <future>
 #include <thread>
 
+#include "bare_export.hpp"
 #include "tally.hpp"
 
 namespace ackcheck {
@@ -18,14 +18,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t kMostWarningsOfAKind = 8;
-
-formats::Node default_tree(const formats::Definitions& definitions) {
-  Design defaults{.check = {.messages = 1}};
-  defaults.check.faults.erase(Fault::UnroutableKey);  // That is a client's slip.
-  formats::Node tree = assumed_cluster(definitions);
-  tree.items.push_back(*formats::tree_of(defaults).find("check"));
-  return tree;
-}
 
 // Applies each to the designs that take it. One that none takes is an error.
 void override_entries(std::vector<Design>& designs, const Overrides& overrides) {
@@ -42,34 +34,28 @@ void override_entries(std::vector<Design>& designs, const Overrides& overrides) 
 }
 
 std::deque<Host> hosts_of(const formats::Definitions& definitions, const SurveyOptions& options) {
-  constexpr std::string_view kVhost = "vhost=";
+  Overrides overrides = options.overrides;
+  std::vector<const formats::VirtualHost*> vhosts = {take_vhost(definitions, overrides)};
+  if (vhosts.front() == nullptr) {
+    vhosts.clear();
+    for (const formats::VirtualHost& vhost : definitions.vhosts()) vhosts.push_back(&vhost);
+  }
+  if (vhosts.empty()) vhosts = {&definitions.largest()};
   Overrides general;
   Overrides of_entries;
-  std::vector<const formats::VirtualHost*> vhosts;
-  std::vector<Warning> unused;
-  for (const std::string& change : options.overrides) {
+  for (const std::string& change : overrides) {
     if (change.starts_with("producers") || change.starts_with("consumers")) {
       throw InputError(definitions.at(),
                        "--set " + change +
                            ": an export has no clients; `ackcheck import` makes a design that has");
     }
-    if (change.starts_with(kVhost)) {
-      formats::Node name = formats::Node::string(change.substr(kVhost.size()));
-      name.stamp({definitions.at()});
-      vhosts = {&definitions.pick(&name, unused)};
-    } else {
-      (change.starts_with("queues.") || change.starts_with("exchanges.") ? of_entries : general)
-          .push_back(change);
-    }
+    (change.starts_with("queues.") || change.starts_with("exchanges.") ? of_entries : general)
+        .push_back(change);
   }
-  if (vhosts.empty()) {
-    for (const formats::VirtualHost& vhost : definitions.vhosts()) vhosts.push_back(&vhost);
-  }
-  if (vhosts.empty()) vhosts = {&definitions.pick(nullptr, unused)};
   std::vector<Design> designs;
   designs.reserve(vhosts.size());
   for (const auto* vhost : vhosts)
-    designs.push_back(design_on(definitions, *vhost, default_tree(definitions), general));
+    designs.push_back(design_on(definitions, *vhost, assumed_bounds(definitions), general));
   override_entries(designs, of_entries);
   std::deque<Host> hosts;
   for (std::size_t index = 0; index < designs.size(); ++index) {

@@ -24,6 +24,7 @@ constexpr auto kRanks = std::to_array<Rank>({
     {Cause::DeliveryLimit, "delivery-limit"},
     {Cause::QueueExpired, "expires"},
     {Cause::TransientQueue, "durable"},
+    {Cause::PartialRoute, "bindings"},
     {Cause::AutoDeleted, "auto-delete"},
     {Cause::ExclusiveDeleted, "exclusive"},
     {Cause::DeadLetterRefused, "dead-letter-"},
@@ -57,6 +58,7 @@ Occurrence occurrence_of(const Host& host, const Queue& queue, Cause cause, std:
     it.remarks = {rank == 0 ? route_remark(host, queue)
                             : "there is a route, but a fault can take its queue or exchange away"};
   }
+  if (cause == Cause::PartialRoute) it.remarks = {"an exchange on the way to it is not durable"};
   if (rank == kRanks.size()) return it;
   std::ranges::copy_if(provenance_of(queue), std::back_inserter(it.remarks),
                        [&](const std::string& line) {

@@ -10,7 +10,7 @@ struct ImportOptions {
   std::string boot;                   // The Spring Boot version, such as "3.5". Empty: not known.
   std::vector<std::string> profiles;  // Empty: those that the files make active.
   std::optional<std::string> vhost;
-  std::vector<std::string> queues;  // Those to write clients for. Empty: the work queues.
+  std::vector<std::string> queues;  // Those to write clients for. Empty: all.
 };
 
 // The text of a commented design, from at most one definitions export and the configuration files
