@@ -3,6 +3,7 @@
 #include <ackcheck/model/effective.hpp>
 #include <ackcheck/model/formats/settings.hpp>
 #include <ackcheck/traces/wording.hpp>
+#include <ranges>
 
 namespace ackcheck {
 namespace {
@@ -12,40 +13,12 @@ using formats::Node;
 // The tree of the one exchange, queue or consumer of a design.
 Node only_member(const Design& design) { return formats::tree_of(design).items.at(0).items.at(0); }
 
-std::string json_string(const std::string& text) {
-  std::string quoted = formats::to_json(Node::string(text));
-  return quoted.erase(quoted.rfind('"') + 1);
-}
-
 std::string path_step(const std::string& step) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '-' || c == '_' || c >= 0x80;
   };
   if (std::ranges::all_of(step, is_plain)) return step;
-  return json_string(step);
-}
-
-std::vector<std::string> command_for(const Policy& policy) {
-  const std::string kind = policy.is_operator ? "operator_policy" : "policy";
-  if (policy.definition.empty())
-    return {"rabbitmqctl", "clear_" + kind, "--vhost", policy.vhost, policy.name};
-  std::vector<std::string> members;
-  for (const auto& [key, value] : policy.definition)
-    members.push_back(json_string(key) + ":" + value);
-  return {"rabbitmqctl",
-          "set_" + kind,
-          "--vhost",
-          policy.vhost,
-          "--apply-to",
-          policy.apply_to,
-          "--priority=" + std::to_string(policy.priority),
-          policy.name,
-          policy.pattern,
-          "{" + joined(members, ",") + "}"};
-}
-
-bool overwrites(const Edit& later, const Edit& earlier) {
-  return std::ranges::mismatch(later.path, earlier.path).in1 == later.path.end();
+  return to_json_line(Node::string(step));
 }
 
 }  // namespace
@@ -58,12 +31,16 @@ std::string Edit::override_text() const {
 
 std::vector<Edit> edits_of(const std::vector<Change>& changes) {
   std::vector<Edit> edits;
-  for (const Change& change : changes) {
-    for (const Edit& next : change.edits) {
-      std::erase_if(edits, [&](const Edit& earlier) { return overwrites(next, earlier); });
-      edits.push_back(next);
+  std::set<std::vector<std::string>> later;
+  for (const Change& change : changes | std::views::reverse) {
+    for (const Edit& one : change.edits | std::views::reverse) {
+      std::vector<std::string> path = one.path;
+      while (!path.empty() && !later.contains(path)) path.pop_back();
+      if (path.empty()) edits.push_back(one);
+      later.insert(one.path);
     }
   }
+  std::ranges::reverse(edits);
   return edits;
 }
 
@@ -71,32 +48,6 @@ std::vector<std::string> overrides_of(const std::vector<Change>& changes) {
   std::vector<std::string> overrides;
   for (const Edit& one : edits_of(changes)) overrides.push_back(one.override_text());
   return overrides;
-}
-
-// The broker skips a whole policy for a queue whose type lacks one of its keys (L17).
-bool suits_any_policy(const std::string& key) {
-  return key == "dead-letter-exchange" || key == "dead-letter-routing-key" || key == "overflow" ||
-         key == "alternate-exchange";
-}
-
-std::vector<std::vector<std::string>> policy_commands(const std::vector<Change>& changes) {
-  std::vector<Policy> policies;
-  for (const Edit& one : edits_of(changes)) {
-    const Policy* source = one.origin.policy.get();
-    // A queue that becomes a quorum queue leaves the mirroring of the others alone.
-    if (source == nullptr || one.path.back() == "ha-mode") continue;
-    auto policy = std::ranges::find_if(policies, [&](const Policy& known) {
-      return known.name == source->name && known.is_operator == source->is_operator;
-    });
-    if (policy == policies.end()) policy = policies.insert(policy, *source);
-    const Node value = formats::parse_yaml(one.value, {}).at(0);
-    const bool is_number = !value.quoted && formats::parse_integer(value.text);
-    policy->definition[one.path.back()] = is_number ? value.text : json_string(value.text);
-    if (value.is_nothing()) policy->definition.erase(one.path.back());
-  }
-  std::vector<std::vector<std::string>> commands(policies.size());
-  std::ranges::transform(policies, commands.begin(), command_for);
-  return commands;
 }
 
 std::vector<StepList> step_lists(const Consumer& consumer) {
@@ -149,7 +100,8 @@ std::string words_for(const Producer& producer) { return "producer " + printable
 std::string words_for(const Consumer& consumer) { return "consumer " + printable(consumer.name); }
 
 std::string words_for(const OnwardPublish& step) {
-  return "the publish in " + step.list + " of " + words_for(*step.consumer);
+  return "the publish step of " + words_for(*step.consumer) +
+         (step.list == "handler" ? "" : " (" + step.list + ")");
 }
 
 }  // namespace ackcheck

@@ -9,9 +9,19 @@
 
 namespace ackcheck {
 
-// Those who took part, the place of the finding first and then the latest first.
+// All that remedies need to know of a finding.
+struct Clue {
+  Cause cause = Cause::None;
+  std::vector<Actor> actors;  // Those who took part: its place, and then the latest first.
+  Faults faults;
+  bool has_dead_letter = false;
+  bool has_onward_publish = false;
+};
+
+// The actors of a clue, as the design has them.
 struct Suspects {
   const Design& design;
+  const Clue& clue;
   std::vector<Producer> producers;
   std::vector<OnwardPublish> publishes;
   std::vector<Exchange> exchanges;
@@ -27,6 +37,12 @@ inline constexpr unsigned kSetting = 1;
 inline constexpr unsigned kNewPart = 2;
 inline constexpr unsigned kMigration = 3;
 inline constexpr unsigned kLastResort = 1000;
+
+// Where the design does not say which queue is meant, this many are tried.
+inline constexpr std::size_t kMostGuesses = 3;
+
+Clue clue_of(const Finding& finding);
+Changes remedies_for(const Design& design, const Clue& clue);
 
 struct Setting {
   std::string key;
@@ -49,6 +65,8 @@ Move set_on(std::vector<Owner> Suspects::* owners, const Setting& setting, Lacks
 }
 
 bool has_consumer(const Design& design, const Queue& queue);
+bool has_name(const Design& design, const std::string& name);       // For a queue or an exchange.
+std::vector<HeaderTable> header_sets_of(const Producer& producer);  // At least one.
 bool settles(const HandlerStep& step);
 
 // In topology_moves.cpp.

@@ -51,7 +51,9 @@ Change with_auto_ack(const Consumer& consumer) {
 }  // namespace
 
 std::vector<Change> protections_of(const Design& design) {
-  Suspects all{design, design.producers, {}, design.exchanges, design.queues, design.consumers};
+  const Clue none;
+  Suspects all{design,           none,          design.producers, {},
+               design.exchanges, design.queues, design.consumers};
   for (const Consumer& consumer : design.consumers) {
     std::ranges::move(publish_steps(consumer), std::back_inserter(all.publishes));
   }

@@ -9,14 +9,8 @@
 namespace ackcheck {
 namespace {
 
-// Where the design does not say which queue is meant, this many are tried.
-constexpr std::size_t kMostGuesses = 3;
-
 std::string unused_name(const Design& design, std::string name) {
-  while (find_named(design.queues, name) != nullptr ||
-         find_named(design.exchanges, name) != nullptr) {
-    name += "_";
-  }
+  while (has_name(design, name)) name += "_";
   return name;
 }
 
@@ -43,8 +37,7 @@ std::vector<Binding> missing_bindings(const Design& design, const Producer& prod
       topology.exchanges()[topology.exchange_index(producer.exchange)].declared.type;
   std::vector<Binding> bindings;
   for (const std::string& key : producer.keys) {
-    for (const HeaderTable& headers :
-         producer.headers.empty() ? std::vector<HeaderTable>(1) : producer.headers) {
+    for (const HeaderTable& headers : header_sets_of(producer)) {
       if (!lacks(topology.reach(producer.exchange, key, headers).queues)) continue;
       const Binding binding = type == ExchangeType::Headers
                                   ? Binding{.exchange = producer.exchange, .headers = headers}
@@ -90,6 +83,15 @@ bool is_delay_queue(const Design& design, const Queue& queue) {
 
 bool has_consumer(const Design& design, const Queue& queue) {
   return std::ranges::count(design.consumers, queue.name, &Consumer::queue) > 0;
+}
+
+bool has_name(const Design& design, const std::string& name) {
+  return find_named(design.queues, name) != nullptr ||
+         find_named(design.exchanges, name) != nullptr;
+}
+
+std::vector<HeaderTable> header_sets_of(const Producer& producer) {
+  return producer.headers.empty() ? std::vector<HeaderTable>(1) : producer.headers;
 }
 
 void bind_expected_queues(const Suspects& suspects, Changes& changes) {

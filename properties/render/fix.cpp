@@ -9,6 +9,8 @@
 namespace ackcheck {
 namespace {
 
+constexpr std::size_t kMostFindingsListed = 12;
+
 std::string violation_words(const Violation& violation) {
   return fmt::format("{} ({})", row_of(violation.cause).title, place_words(violation.place));
 }
@@ -24,6 +26,18 @@ std::string fix_text(const Fix& fix, std::size_t number, const RenderOptions& op
       text += fmt::format("       {:28}   # {}\n", yaml_line(edit), where_words(edit));
   }
   return text + facts_text(facts_of(fix, options)) + "\n";
+}
+
+std::string beyond_text(const std::vector<Finding>& findings) {
+  if (findings.empty()) return "";
+  std::vector<std::string> lines;
+  for (const Finding& finding : findings) {
+    lines.push_back(joined(names_of(finding.faults)) + ": " +
+                    violation_words(finding.trace.violation));
+  }
+  return "Fix 1 does not cover faults that the design leaves out; for those, add --faults all:\n  "
+         " " +
+         joined(shortened(lines, kMostFindingsListed), "\n   ") + "\n\n";
 }
 
 }  // namespace
@@ -86,6 +100,12 @@ std::string search_words(const FixReport& report) {
     return fmt::format("No fix was found{} ({}).",
                        report.is_complete ? "" : " before the search reached its limit", effort);
   }
+  if (report.paths > 0) {
+    return fmt::format(
+        "The design is large, so it was fixed in {}, and then checked as a whole. "
+        "A smaller fix may exist ({}).",
+        counted(report.paths, "part"), effort);
+  }
   return fmt::format(
       report.is_complete
           ? fmt::runtime("No set of the known changes takes less effort ({}).")
@@ -106,11 +126,12 @@ std::string fix_text(const Design& design, const FixReport& report, const Render
   std::string text;
   for (const GuaranteeReport& guarantee : report.before.guarantees)
     text += headline(guarantee, options.colour);
-  text += "   " + joined(shortened(findings, 12), "\n   ") + "\n\n";
+  text += "   " + joined(shortened(findings, kMostFindingsListed), "\n   ") + "\n\n";
   for (std::size_t i = 0; i < report.fixes.size(); ++i)
     text += fix_text(report.fixes[i], i + 1, options);
-  text += search_words(report) + "\n";
-  if (report.fixes.empty()) text += facts_text({{"Tried", shortened(report.tried, 40)}});
+  text += beyond_text(report.beyond) + search_words(report) + "\n";
+  if (report.fixes.empty())
+    text += facts_text({{"Tried", shortened({report.tried.begin(), report.tried.end()}, 40)}});
   return text;
 }
 

@@ -147,9 +147,12 @@ std::string fix_json(const Design& design, const FixReport& report, const Render
                 {{"complete", report.is_complete},
                  {"designs", report.designs},
                  {"depth", report.depth},
+                 {"parts", report.paths},
                  {"tried", report.tried}}},
                {"before", to_json(design, report.before, options)}};
   for (const Fix& fix : report.fixes) json["fixes"].push_back(to_json(fix));
+  json["beyond"] = Json::array();
+  for (const Finding& finding : report.beyond) json["beyond"].push_back(to_json(finding, {}));
   return text_of(json);
 }
 

@@ -1,4 +1,5 @@
 #include <ackcheck/model/wording.hpp>
+#include <ackcheck/properties/allowance.hpp>
 #include <ackcheck/testing/adapters.hpp>
 #include <ackcheck/traces/trace_file.hpp>
 #include <ackcheck/traces/wording.hpp>
@@ -28,11 +29,9 @@ struct Judge {
   void DescribeNegationTo(std::ostream* out) const { *out << "not: " << description; }
 };
 
-Design asking_for(Design design, GuaranteeSet guarantees) {
-  if (guarantees.empty()) return design;
-  design.check.guarantees = guarantees;
-  for (Queue& queue : design.queues) queue.guarantees.reset();
-  return design;
+// No guarantees means the design's own.
+Report check_for(const Design& design, GuaranteeSet guarantees, const CheckOptions& options) {
+  return check(guarantees.empty() ? design : asking_for(design, guarantees), options);
 }
 
 bool has_finding(const Report& report, const std::function<bool(const Violation&)>& is_wanted) {
@@ -104,7 +103,7 @@ bool survives(const Experiment& experiment, SimulateOptions options, Listener& l
   return Judge<Design>{"guarantees " + (guarantees.empty() ? "what it asks for"
                                                            : listed(names_of(guarantees.values()))),
                        [=](const Design& design, Listener& listener) {
-                         const Report report = check(asking_for(design, guarantees), options);
+                         const Report report = check_for(design, guarantees, options);
                          return told(report.verdict() == Verdict::Holds, report, listener);
                        }};
 }
@@ -113,7 +112,7 @@ bool survives(const Experiment& experiment, SimulateOptions options, Listener& l
   return Judge<Design>{
       "has a finding with the cause " + std::string(name_of(cause)),
       [=](const Design& design, Listener& listener) {
-        const Report report = check(asking_for(design, {row_of(cause).guarantee}), options);
+        const Report report = check_for(design, {row_of(cause).guarantee}, options);
         return told(has_finding(report, [&](const Violation& each) { return each.cause == cause; }),
                     report, listener);
       }};
@@ -135,7 +134,7 @@ bool survives(const Experiment& experiment, SimulateOptions options, Listener& l
 
 void rc_assert_guarantees(const Design& design, GuaranteeSet guarantees,
                           const CheckOptions& options) {
-  const Report report = check(asking_for(design, guarantees), options);
+  const Report report = check_for(design, guarantees, options);
   if (report.verdict() != Verdict::Holds) fail_case(explain(report, Runner::RapidCheck));
 }
 

@@ -63,6 +63,7 @@ std::string explain(const Failure& failure, Runner runner) {
   const std::string base = base_path(chart, runner);
   std::string text = headline(failure) + "\n" + story_text(story_of(trace, failure.run));
   text += "   Chart: " + write(base + ".dot", chart) + "\n";
+  text += "   Draw: " + shell_command({"dot", "-Tsvg", "-O", base + ".dot"}) + "\n";
   if (failure.needs_code) {
     std::error_code ignored;  // An earlier, larger failure may have left one.
     if (runner == Runner::RapidCheck) std::filesystem::remove(base + ".json", ignored);

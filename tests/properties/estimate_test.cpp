@@ -3,14 +3,13 @@
 #include <ackcheck/model/formats/design_file.hpp>
 #include <ackcheck/properties/render.hpp>
 
+#include "support/textbook.hpp"
+
 namespace ackcheck {
 namespace {
 
+using test::textbook;
 using testing::HasSubstr;
-
-Design textbook(const Overrides& overrides) {
-  return load_design(ACKCHECK_SOURCE_DIR "/examples/textbook.yaml", overrides);
-}
 
 FaultCost cost_of(const std::string& fault, Overrides overrides) {
   overrides.push_back("check.faults=" + fault);

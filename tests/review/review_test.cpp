@@ -5,18 +5,17 @@
 #include <ackcheck/traces/topology_picture.hpp>
 #include <algorithm>
 
+#include "support/textbook.hpp"
+
 namespace ackcheck {
 namespace {
 
+using test::textbook;
 using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
-
-Design textbook(const Overrides& overrides = {}) {
-  return load_design(ACKCHECK_SOURCE_DIR "/examples/textbook.yaml", overrides);
-}
 
 const Review& textbook_review() {
   static const Review result = review(textbook());

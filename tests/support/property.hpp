@@ -4,6 +4,8 @@
 
 #include <ackcheck/testing.hpp>
 
+#include "textbook.hpp"
+
 namespace ackcheck::test {
 
 inline testing::AssertionResult holds_in(int cases, const std::function<void()>& property) {
@@ -35,7 +37,5 @@ inline std::string after(const std::string& label, const std::string& text) {
   const std::size_t start = found + label.size();
   return text.substr(start, text.find('\n', start) - start);
 }
-
-inline Design textbook() { return load_design(ACKCHECK_SOURCE_DIR "/examples/textbook.yaml"); }
 
 }  // namespace ackcheck::test

@@ -227,7 +227,10 @@ void write_fixes(Page& page, const Review& review, const PageOptions& options, S
   } else {
     page.paragraph(plain(search_words(report)));
     if (report.fixes.empty() && !report.tried.empty())
-      page.paragraph({{"Tried: " + joined(shortened(report.tried, 40), "; ") + ".", Muted}});
+      page.paragraph(
+          {{"Tried: " + joined(shortened({report.tried.begin(), report.tried.end()}, 40), "; ") +
+                ".",
+            Muted}});
   }
   for (std::size_t i = 0; i < report.fixes.size(); ++i)
     write_fix(page, report.fixes[i], i + 1, options);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ackcheck/properties/check.hpp>
+#include <set>
 
 namespace ackcheck {
 
@@ -54,14 +55,18 @@ struct Fix {
 
 struct FixReport {
   Report before;
-  std::vector<Fix> fixes;          // Those that break least come first, then those of least effort.
-  bool is_complete = false;        // No set of less effort was left untried.
-  std::vector<std::string> tried;  // Each change, as Change::what.
-  std::size_t depth = 0;           // The most changes that were tried together.
-  std::size_t designs = 0;         // How many changed designs were checked.
+  std::vector<Fix> fixes;       // Those that break least come first, then those of least effort.
+  bool is_complete = false;     // No set of less effort was left untried.
+  std::set<std::string> tried;  // Each change, as Change::what.
+  std::size_t depth = 0;        // The most changes that were tried together.
+  std::size_t designs = 0;      // How many changed designs were checked.
+  std::size_t paths = 0;        // Of a large design: how many were fixed one by one.
+  // What the first fix still does under any one of the faults that the design leaves out.
+  std::vector<Finding> beyond;
 };
 
-// Whether each fix is also checked against the guarantees that the design does not ask for.
+// Whether each fix is also checked against the guarantees and faults that the design does not ask
+// for.
 enum class Effects : std::uint8_t { Check, Skip };
 
 // It never waives a loss, drops a fault or removes a client. The time limit is for all its checks.

@@ -1,0 +1,143 @@
+// The plan of the search, the choice among its fixes, and what else they do.
+#include <ackcheck/model/effective.hpp>
+#include <ackcheck/model/formats/design_file.hpp>
+
+#include "paths.hpp"
+#include "search.hpp"
+
+namespace ackcheck {
+namespace {
+
+constexpr std::size_t kMostFixes = 3;
+// A fix of a little more effort may break less.
+constexpr unsigned kMoreEffort = 1;
+// Bounded by count, not by time, so that the answer is the same on any machine.
+constexpr std::size_t kMostDesigns = 400;
+constexpr std::size_t kMostDesignsOfAPath = 30;
+// With findings at more places, the sets of changes are too many to try in order.
+constexpr std::size_t kMostPlaces = 8;
+// The rest of the time is kept for the other guarantees.
+constexpr double kSearchShare = 0.75;
+// One check gets this part of the search's time, or this many times what the first check took.
+constexpr double kTrialShare = 0.02;
+constexpr double kTrialSlowdown = 3;
+
+using Seconds = Allowance::Seconds;
+
+// Fixes each path in turn, on top of the changes that those before it needed. What is left over is
+// for the descent on the whole design.
+Changes changes_by_paths(const Design& design, const std::vector<Design>& paths, Examiner& examiner,
+                         FixReport& report) {
+  const Seconds patience = examiner.allowance().left() * kTrialShare;
+  const Seconds reserve = examiner.allowance().left() / 3;  // For the proof of the whole.
+  Changes changes;
+  for (const Design& original : paths) {
+    if (examiner.allowance().left() <= reserve) break;
+    if (guarantees_of(original).empty()) continue;
+    const Design path = with_changes(original, changes);
+    const Diagnosis before = examiner.examine(path, patience);
+    if (before.clues.empty()) continue;
+    FixSearch search(path, before, examiner, patience, report);
+    if (std::optional<Changes> found = search.descend({})) search.keep_pruned(std::move(*found));
+    search.search_by_effort(kMostDesignsOfAPath, 0);
+    const std::vector<Fix> fixes = search.ranked();
+    const auto is_fit = [&](const Change& change) { return fits(change, design); };
+    if (fixes.empty() || !std::ranges::all_of(fixes.front().changes, is_fit)) continue;
+    std::ranges::copy(fixes.front().changes, std::back_inserter(changes));
+    ++report.paths;
+  }
+  return changes;
+}
+
+std::vector<Fix> find_fixes(const Design& design, const CheckOptions& options, FixReport& report) {
+  Examiner examiner(options);
+  const Diagnosis before = Diagnosis::of(report.before);
+  const Seconds patience = std::max(options.limits.time * kTrialShare,
+                                    Seconds(kTrialSlowdown * report.before.stats.seconds));
+  FixSearch search(design, before, examiner, patience, report);
+  std::set<Actor> places;
+  for (const Clue& clue : before.clues) places.insert(clue.actors.front());
+
+  const auto paths = places.size() > kMostPlaces ? paths_of(design) : std::vector<Design>();
+  std::optional<Changes> found;
+  if (paths.size() > 1) found = search.descend(changes_by_paths(design, paths, examiner, report));
+  if (found && report.paths > 0) {
+    search.keep(std::move(*found));
+  } else {
+    report.paths = 0;
+    if ((found = search.descend({}))) search.keep_pruned(std::move(*found));
+    report.is_complete = search.search_by_effort(kMostDesigns, kMoreEffort + 1);
+  }
+  search.prove_at_leisure();
+  return search.ranked();
+}
+
+void keep_the_best(std::vector<Fix>& fixes) {
+  const bool is_proved = fixes.front().gaps.empty();
+  const unsigned most_effort = effort_of(fixes.front().changes) + kMoreEffort;
+  std::set<std::set<std::string>> seen;  // Different changes can come to the same edits.
+  std::erase_if(fixes, [&](const Fix& fix) {
+    const Overrides overrides = overrides_of(fix.changes);
+    return fix.gaps.empty() != is_proved || effort_of(fix.changes) > most_effort ||
+           !seen.emplace(overrides.begin(), overrides.end()).second;
+  });
+  fixes.resize(std::min(fixes.size(), kMostFixes));
+}
+
+void add_effects(const Design& design, FixReport& report, const CheckOptions& options) {
+  Examiner examiner(options);
+  const bool is_uniform = std::ranges::none_of(
+      design.queues, [](const Queue& queue) { return queue.guarantees.has_value(); });
+  auto checks_left = static_cast<double>(kGuarantees.size() * (report.fixes.size() + 1));
+  for (const GuaranteeRow& row : kGuarantees) {
+    const auto examine = [&](const Design& candidate) {
+      return examiner.examine(asking_for(candidate, {row.value}),
+                              examiner.allowance().left() / checks_left--);
+    };
+    const auto asked =
+        std::ranges::find(report.before.guarantees, row.value, &GuaranteeReport::guarantee);
+    const bool is_known = is_uniform && asked != report.before.guarantees.end();
+    const Verdict before = is_known ? asked->verdict : examine(design).verdict();
+    for (Fix& fix : report.fixes) {
+      const Diagnosis after = is_known ? Diagnosis{.gaps = fix.gaps}
+                                       : examine(with_overrides(design, overrides_of(fix.changes)));
+      Effect& effect = fix.effects.emplace_back(Effect{row.value, before, after.verdict()});
+      if (after.clues.empty()) continue;
+      effect.how = {after.clues.front().cause, after.clues.front().actors.front()};
+    }
+  }
+}
+
+// What the fixed design still does under one of the faults that it leaves out.
+std::vector<Finding> findings_beyond(Design fixed, const CheckOptions& options) {
+  const Faults asked = faults_of(fixed.check);
+  fixed.check.faults = Faults::all();
+  for (const Fault fault : asked.values()) fixed.check.faults.erase(fault);
+  fixed.check.max_faults = 1;
+  std::vector<Finding> findings;
+  if (faults_of(fixed.check).empty()) return findings;
+  const Report report = Allowance(options).check(fixed);
+  for (const Finding* finding : open_findings(report)) findings.push_back(*finding);
+  return findings;
+}
+
+}  // namespace
+
+FixReport fix(const Design& design, const CheckOptions& options, Effects effects) {
+  Allowance allowance(options);
+  FixReport report{.before = allowance.check(design, 0.5)};
+  if (report.before.verdict() != Verdict::Violated) return report;
+  report.fixes = find_fixes(design, allowance.share(kSearchShare), report);
+  if (report.fixes.empty()) return report;
+  keep_the_best(report.fixes);
+  if (effects == Effects::Skip) return report;
+  add_effects(design, report, allowance.share(kSearchShare));
+  std::ranges::stable_sort(report.fixes, {}, [](const Fix& fix) {
+    return std::ranges::count_if(fix.effects, &Effect::breaks);
+  });
+  report.beyond = findings_beyond(
+      with_overrides(design, overrides_of(report.fixes.front().changes)), allowance.share());
+  return report;
+}
+
+}  // namespace ackcheck
