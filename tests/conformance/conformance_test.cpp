@@ -6,6 +6,7 @@
 #include <ackcheck/broker/conformance.hpp>
 #include <ackcheck/broker/errors.hpp>
 #include <ackcheck/broker/reproduce.hpp>
+#include <ackcheck/model/formats/design_file.hpp>
 #include <ackcheck/properties/check.hpp>
 #include <ackcheck/traces/wording.hpp>
 #include <csignal>
@@ -26,23 +27,33 @@ bool is_quick_to_stage(const Finding& finding) {
          std::ranges::none_of(finding.faults, [&](Fault fault) { return slow.contains(fault); });
 }
 
+std::vector<Design> violated_designs() {
+  // With room for a second message, the broker gives it to the dead connection, and so the stale
+  // ack of the cases finds nothing to settle.
+  std::vector designs = {
+      load_design(ACKCHECK_SOURCE_DIR "/tests/cases/designs/textbook.yaml",
+                  {"consumers.biller.stale-acks=send",
+                   "check={faults: [network-drop, handler-error], max-faults: 2}"})};
+  for (const test::Case& row : test::load_cases()) {
+    if (row.verdict == "violated" && row.design.broker.nodes == 1) designs.push_back(row.design);
+  }
+  return designs;
+}
+
 TEST(Counterexamples, OneOfEachCauseHappensOnTheBroker) {
   Reproducer reproducer(installation());
   std::set<Cause> causes;
-  for (const test::Case& row : test::load_cases()) {
-    if (row.verdict != "violated" || row.design.broker.nodes > 1) continue;
-    const Report report = check(row.design);
+  for (const Design& design : violated_designs()) {
+    const Report report = check(design);
     for (const Finding& finding : report.guarantees.at(0).findings) {
-      if (!is_quick_to_stage(finding) || !causes.insert(finding.trace.violation.cause).second)
-        continue;
+      const Violation& violation = finding.trace.violation;
+      if (!is_quick_to_stage(finding) || !causes.insert(violation.cause).second) continue;
       const Reproduction result = reproducer.reproduce(finding.trace, finding.run);
-      // The broker is free to choose whether a message that nobody waits for reaches the disk, and
-      // whether a delivery goes to a dead connection or to the channel that a stale ack then hits.
-      const Cause cause = finding.trace.violation.cause;
-      const bool is_race = cause == Cause::NotWritten || cause == Cause::StaleAck;
+      // The broker is free to choose whether a message that nobody waits for reaches the disk.
+      const bool is_race = violation.cause == Cause::NotWritten;
       EXPECT_TRUE(result.agreement == Agreement::Same ||
                   (is_race && result.agreement == Agreement::Allowed))
-          << row.row << "\n"
+          << violation.id() << "\n"
           << name_of(result.agreement) << ": " << result.why << "\n"
           << result.in_model << "\n"
           << result.on_broker << "\n"
@@ -50,6 +61,7 @@ TEST(Counterexamples, OneOfEachCauseHappensOnTheBroker) {
     }
   }
   EXPECT_GE(causes.size(), 25);
+  EXPECT_TRUE(causes.contains(Cause::StaleAck));
 }
 
 TEST(Schedules, AreBehavioursOfTheModel) {

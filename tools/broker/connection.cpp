@@ -76,6 +76,11 @@ Detail reason_of(const amqp_channel_close_t& close) {
   return Detail::None;
 }
 
+void agree_to_close(amqp_connection_state_t state, amqp_channel_t channel) {
+  amqp_channel_close_ok_t agreed{};
+  amqp_send_method(state, channel, AMQP_CHANNEL_CLOSE_OK_METHOD, &agreed);
+}
+
 amqp_rpc_reply_t log_in(amqp_connection_state_t state, const std::string& password) {
   const HeaderTable wanted = {{"consumer_cancel_notify", true}};
   FieldTable capabilities(wanted);
@@ -222,7 +227,7 @@ void Connection::catch_up() {
 }
 
 std::optional<Heard> Connection::get(const std::string& queue) {
-  call(AMQP_BASIC_QOS_METHOD, amqp_basic_qos_t{});  // Opens the channel.
+  open_aside();
   const amqp_rpc_reply_t reply = amqp_basic_get(state_.get(), kAside, bytes_of(queue), 1);
   require_success(reply);
   if (reply.reply.id == AMQP_BASIC_GET_EMPTY_METHOD) return std::nullopt;
@@ -234,23 +239,29 @@ amqp_rpc_reply_t Connection::exchange(amqp_channel_t channel, amqp_method_number
                                       void* request) {
   // For all the methods that we use, the reply has the number after the request's.
   std::array<amqp_method_number_t, 2> replies{method + 1, 0};
-  return amqp_simple_rpc(state_.get(), channel, method, replies.data(), request);
+  const amqp_rpc_reply_t reply =
+      amqp_simple_rpc(state_.get(), channel, method, replies.data(), request);
+  // The connection is of no use after that, and it must not pass for a node that went down.
+  if (reply.library_error == AMQP_STATUS_TIMEOUT) require_success(reply);
+  return reply;
 }
 
 void Connection::call_on_channel(amqp_method_number_t method, void* request) {
   require_success(exchange(kChannel, method, request));
 }
 
+void Connection::open_aside() {
+  amqp_channel_open_t request{};
+  if (!aside_open_) require_success(exchange(kAside, AMQP_CHANNEL_OPEN_METHOD, &request));
+  aside_open_ = true;
+}
+
 const void* Connection::call_aside(amqp_method_number_t method, void* request) {
   amqp_maybe_release_buffers(state_.get());
-  if (!std::exchange(aside_open_, true)) {
-    amqp_channel_open_t open{};
-    require_success(exchange(kAside, AMQP_CHANNEL_OPEN_METHOD, &open));
-  }
+  open_aside();
   const amqp_rpc_reply_t reply = exchange(kAside, method, request);
   if (reply.reply_type == AMQP_RESPONSE_SERVER_EXCEPTION) {
-    amqp_channel_close_ok_t agreed{};
-    amqp_send_method(state_.get(), kAside, AMQP_CHANNEL_CLOSE_OK_METHOD, &agreed);
+    agree_to_close(state_.get(), kAside);
     aside_open_ = false;
   }
   require_success(reply);
@@ -302,12 +313,10 @@ void Connection::hear(const amqp_method_t& method) {
       heard_.push_back({.kind = EventKind::ChannelClosed, .why = Detail::Cancelled});
       close_channel();
       break;
-    case AMQP_CHANNEL_CLOSE_METHOD: {
+    case AMQP_CHANNEL_CLOSE_METHOD:
       hear_close(reason_of(fields_of<amqp_channel_close_t>(method)));
-      amqp_channel_close_ok_t agreed{};  // A quorum queue requeues only after it (K7).
-      amqp_send_method(state_.get(), kChannel, AMQP_CHANNEL_CLOSE_OK_METHOD, &agreed);
+      agree_to_close(state_.get(), kChannel);  // A quorum queue requeues only after it (K7).
       break;
-    }
     case AMQP_CONNECTION_CLOSE_METHOD: {
       const auto code = fields_of<amqp_connection_close_t>(method).reply_code;
       hear_close(code == AMQP_CONNECTION_FORCED ? Detail::NodeDown : Detail::None);

@@ -41,7 +41,8 @@ class FieldTable {
 inline constexpr std::int64_t kBodyBytes = 8;
 
 // The application works on one channel. A second one serves for declaring and looking, so that a
-// refusal there disturbs nothing.
+// refusal there disturbs nothing. A write that fails is not reported: the next read finds the
+// close.
 class Connection {
  public:
   enum class Path : std::uint8_t { Direct, ThroughRelay };
@@ -60,7 +61,7 @@ class Connection {
   // Whatever the broker answers to the publishes of this message so far is ignored. 0: of any.
   void stop_waiting(MessageNumber message);
   void commit();
-  void subscribe(const Consumer& consumer, const HeaderTable& arguments = {});
+  void subscribe(const Consumer& consumer, const HeaderTable& arguments);
   void settle(std::uint64_t tag, StepKind step, RequeueMethod method);
   // Lets the oldest frames that the relay holds reach the broker.
   void release(std::size_t count);
@@ -100,6 +101,7 @@ class Connection {
 
   amqp_rpc_reply_t exchange(amqp_channel_t channel, amqp_method_number_t method, void* request);
   void call_on_channel(amqp_method_number_t method, void* request);
+  void open_aside();
   const void* call_aside(amqp_method_number_t method, void* request);
   void receive();
   void hear(const amqp_method_t& method);

@@ -102,9 +102,7 @@ std::optional<Lockstep::Depths> Lockstep::look(const Candidates& candidates) {
     };
     // A queue that is down may never reply (C8).
     if (queue.type == QueueType::Stream || std::ranges::any_of(candidates, is_down)) continue;
-    if (queue.name == expiring_) {
-      if (stage_.site().exists(queue)) return std::nullopt;
-    }
+    if (queue.name == expiring_ && stage_.site().exists(queue)) return std::nullopt;
     const auto depth = stage_.site().depth(queue);
     if (!depth || depth->consumers > stage_.subscribers_of(queue.name)) return std::nullopt;
     depths[index] = *depth;
@@ -201,21 +199,22 @@ std::vector<Move> Lockstep::moves_of(const Candidate& candidate, Action action) 
   return moves;
 }
 
-std::optional<Move> Lockstep::find(const Move& wanted) const {
+std::optional<Move> Lockstep::find(ActionKind kind, const Actor& actor,
+                                   const std::function<bool(const Move&)>& suits) const {
   for (const Candidate& candidate : rests_.back().candidates) {
     for (const Action action : fit_.actions_of(candidate)) {
-      if (action.kind != wanted.action || fit_.actor_of(action) != wanted.actor) continue;
+      if (action.kind != kind || fit_.actor_of(action) != actor) continue;
       for (const Move& move : moves_of(candidate, action)) {
-        if (move.is_like(wanted)) return move;
+        if (!suits || suits(move)) return move;
       }
     }
   }
   return std::nullopt;
 }
 
-std::map<std::string, std::vector<MessageNumber>> Lockstep::final_contents() {
+Contents Lockstep::final_contents() {
   settle();
-  std::map<std::string, std::vector<MessageNumber>> contents;
+  Contents contents;
   Candidates fitting = rests_.back().candidates;
   for (Index index = 0; index < stage_.design().queues.size(); ++index) {
     const Queue& queue = stage_.design().queues[index];

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "fit.hpp"
+#include "outcome.hpp"
 
 namespace ackcheck::broker {
 
@@ -33,11 +34,12 @@ class Lockstep {
 
   // The moves that this action stands for, less answers that have not come.
   [[nodiscard]] std::vector<Move> moves_of(const Candidate& candidate, Action action) const;
-  // The move with its delivery tag, if the real run allows it now.
-  [[nodiscard]] std::optional<Move> find(const Move& wanted) const;
+  // A move of this kind that the real run allows now, with its delivery tag.
+  [[nodiscard]] std::optional<Move> find(ActionKind kind, const Actor& actor,
+                                         const std::function<bool(const Move&)>& suits = {}) const;
 
   // Reads the queues, and returns the ready and unacked messages of each. It comes last.
-  std::map<std::string, std::vector<MessageNumber>> final_contents();
+  Contents final_contents();
 
   Stage& stage() { return stage_; }
   [[nodiscard]] const Fit& fit() const { return fit_; }

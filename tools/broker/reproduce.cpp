@@ -90,7 +90,21 @@ class Attempt {
     const RunStep& step = run_->steps[step_];
     if (is_timer(step.step.action)) lockstep.await_timers(++timers_, step.step);
     if (is_spontaneous(step.step.action)) return true;
-    const auto move = lockstep.find(moves_[step_]);
+    const Move& wanted = moves_[step_];
+    const auto is_wanted = [&](const Move& move) { return move.is_like(wanted); };
+    if (const auto early = std::ranges::find_if(early_answers_, is_wanted);
+        early != early_answers_.end()) {
+      early_answers_.erase(early);
+      return true;
+    }
+    auto move = lockstep.find(wanted.action, wanted.actor, is_wanted);
+    // The order of answers is the broker's choice, so read on to the one that the trace wants.
+    while (!move && wanted.action == ActionKind::Answer) {
+      const auto earlier = lockstep.find(wanted.action, wanted.actor);
+      if (!earlier) break;
+      lockstep.take({early_answers_.emplace_back(*earlier)});
+      move = lockstep.find(wanted.action, wanted.actor, is_wanted);
+    }
     if (!move) return false;
     if (result_->attempts > 1 && is_overtaken_by_kill()) {
       const Move& kill = moves_[++step_];
@@ -122,7 +136,7 @@ class Attempt {
     const std::vector<Move> moves = lockstep.moves();
     for (const Move& move : std::views::reverse(moves)) {
       if (!downs_a_node(move.action)) continue;
-      const auto restart = lockstep.find({{ActionKind::Restart, move.actor}, {}});
+      const auto restart = lockstep.find(ActionKind::Restart, move.actor);
       if (restart) lockstep.take({*restart});
     }
   }
@@ -139,6 +153,7 @@ class Attempt {
   const Trace* trace_;
   const Run* run_;
   std::vector<Move> moves_;
+  std::vector<Move> early_answers_;  // Read before the trace got to them.
   Reproduction* result_;
   std::size_t step_ = 0;
   unsigned timers_ = 0;

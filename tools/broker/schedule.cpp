@@ -78,8 +78,7 @@ bool Schedule::take_one(const std::function<unsigned(ActionKind)>& weight_of) {
 // Publishes that reach the broker in one write race with each other's confirms and deliveries.
 std::size_t Schedule::burst_for(const Move& move) {
   if (move.action != ActionKind::Route || move.actor.kind != ActorKind::Producer) return 1;
-  const Design& design = lockstep_.stage().design();
-  const Producer& producer = *std::ranges::find(design.producers, move.actor.name, &Producer::name);
+  const Producer& producer = named(lockstep_.stage().design().producers, move.actor.name);
   const bool stays_open = producer.exchange != kMissingExchange;
   const bool bursts = stays_open && producer.confirm != Confirm::Transaction && dice_.percent(50);
   return bursts ? lockstep_.stage().held(move.actor, Log::Line::Publishing) : 1;

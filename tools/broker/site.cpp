@@ -41,7 +41,7 @@ Site::Site(Cluster& cluster, const Setup& setup) : cluster_(&cluster), setup_(&s
 }
 
 const Queue& Site::queue(const std::string& name) const {
-  return *std::ranges::find(setup_->design.queues, name, &Queue::name);
+  return named(setup_->design.queues, name);
 }
 
 Connection& Site::probe() { return probe_at(cluster_->nodes_up().back()); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "declare.hpp"
+#include "named.hpp"
 
 namespace ackcheck::broker {
 

@@ -45,9 +45,8 @@ void Stage::act(const Move& move, std::size_t count) {
   switch (move.action) {
     using enum ActionKind;
     case Route: {
-      const auto producer = std::ranges::find(design().producers, actor.name, &Producer::name);
-      const bool commits =
-          actor.kind == ActorKind::Producer && producer->confirm == Confirm::Transaction;
+      const bool commits = actor.kind == ActorKind::Producer &&
+                           named(design().producers, actor.name).confirm == Confirm::Transaction;
       connection_of(actor, Line::Publishing)
           .release(commits ? held(actor, Line::Publishing) : count);
       break;
@@ -102,7 +101,7 @@ void Stage::publish(const Event& deed) {
   Confirm mode = Confirm::None;
   bool awaited = true;
   if (deed.actor.kind == ActorKind::Producer) {
-    mode = std::ranges::find(design().producers, deed.actor.name, &Producer::name)->confirm;
+    mode = named(design().producers, deed.actor.name).confirm;
   } else {
     // The publish steps of an instance share a channel, and only some may wait for an answer.
     awaited = false;
@@ -192,21 +191,23 @@ void Stage::listen_to(std::size_t index) {
   }
 }
 
+std::size_t Stage::position_of(const Actor& client, Line line) const {
+  const auto is_it = [&](const Log& log) { return log.client == client && log.line == line; };
+  return static_cast<std::size_t>(std::ranges::find_if(logs_, is_it) - logs_.begin());
+}
+
 std::size_t Stage::index_of(const Actor& client, Line line) {
-  const auto found = std::ranges::find_if(
-      logs_, [&](const Log& log) { return log.client == client && log.line == line; });
-  if (found != logs_.end()) return static_cast<std::size_t>(found - logs_.begin());
-  logs_.push_back({client, line});
-  clients_.emplace_back();
-  return logs_.size() - 1;
+  const std::size_t index = position_of(client, line);
+  if (index == logs_.size()) {
+    logs_.push_back({client, line});
+    clients_.emplace_back();
+  }
+  return index;
 }
 
 Connection* Stage::find(const Actor& client, Line line) const {
-  for (std::size_t index = 0; index < logs_.size(); ++index) {
-    const Log& log = logs_[index];
-    if (log.client == client && log.line == line) return clients_[index].connection.get();
-  }
-  return nullptr;
+  const std::size_t index = position_of(client, line);
+  return index < clients_.size() ? clients_[index].connection.get() : nullptr;
 }
 
 Connection& Stage::connection_of(const Actor& client, Line line) const {
@@ -227,7 +228,7 @@ Stage::Client& Stage::connect(const Actor& client, Line line) {
 }
 
 const Consumer& Stage::consumer(const Actor& instance) const {
-  return *std::ranges::find(design().consumers, instance.name, &Consumer::name);
+  return named(design().consumers, instance.name);
 }
 
 std::vector<Heard> Stage::inbox(const Actor& publisher) const {

@@ -48,7 +48,8 @@ class Stage {
     std::string queue;  // That it consumes from.
   };
 
-  std::size_t index_of(const Actor& client, Log::Line line);
+  [[nodiscard]] std::size_t position_of(const Actor& client, Log::Line line) const;  // Or the end.
+  std::size_t index_of(const Actor& client, Log::Line line);  // Adds a log if there is none.
   [[nodiscard]] Connection* find(const Actor& client, Log::Line line) const;
   [[nodiscard]] Connection& connection_of(const Actor& client, Log::Line line) const;
   Client& connect(const Actor& client, Log::Line line);

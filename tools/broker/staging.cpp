@@ -27,8 +27,7 @@ class Scaler {
     for (Queue& queue : staging_.setup.design.queues) scale(queue);
     for (const auto& [action, name] : staging_.timers) {
       if (action != ActionKind::ConsumerTimeout) continue;
-      const auto& consumers = staging_.setup.design.consumers;
-      const std::string& queue = std::ranges::find(consumers, name, &Consumer::name)->queue;
+      const std::string& queue = named(staging_.setup.design.consumers, name).queue;
       staging_.setup.more_arguments[queue]["x-consumer-timeout"] = std::int64_t{tick_.count()};
       staging_.liberties.push_back(
           fmt::format("the consumer timeout of {} is {} ms", name, tick_.count()));
@@ -86,9 +85,9 @@ Staging scale(const Design& design, const Run& run, Duration tick) {
 
 NodeList place(const Design& design, const Run& run, std::size_t step, const Actor& actor,
                bool publishing, NodeList nodes) {
-  const auto queue = std::ranges::find(design.queues, actor.name, &Queue::name);
   const bool is_queue = actor.kind == ActorKind::Queue;
-  const bool is_mirrored = is_queue && replicas_of(*queue, design.broker) > 1;
+  const bool is_mirrored =
+      is_queue && replicas_of(named(design.queues, actor.name), design.broker) > 1;
   for (; step < run.steps.size() && nodes.size() > 1; ++step) {
     const RunStep& ahead = run.steps[step];
     const auto end = std::ranges::find_if(ahead.events, [&](const Event& event) {
