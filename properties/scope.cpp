@@ -68,10 +68,31 @@ std::vector<std::string> assumptions_of(const Design& design) {
   assume_if(
       design.queues, [](const Queue& each) { return each.max_length_bytes.has_value(); },
       "the checked messages alone do not reach `max-length-bytes`");
-  if (design.broker.nodes > 1)
+  if (design.broker.nodes > 1) {
     assumed.emplace_back("the network between the nodes never partitions");
+    assume_if(
+        design.queues, [](const Queue& each) { return each.type == QueueType::Classic; },
+        "a consumer that the broker cancels, because its queue went down, subscribes again");
+  }
   assumed.emplace_back("nobody deletes, purges or reconfigures anything while the system runs");
   return assumed;
+}
+
+// R18: the model takes a queue to be on disk once it is declared.
+void add_gaps_of_new_queues(GuaranteeReport& report, const Plan& plan) {
+  const bool is_about_loss =
+      plan.guarantee == Guarantee::NoSilentLoss || plan.guarantee == Guarantee::AtLeastOnce;
+  const bool may_be_killed =
+      plan.max_faults > 0 && plan.faults.intersects({Fault::BrokerCrash, Fault::PowerLoss});
+  if (!is_about_loss || !may_be_killed || plan.nodes > 1) return;
+  for (const QueuePlan& queue : plan.queues) {
+    if (queue.type != QueueType::Quorum || !queue.reached || !queue.declared_by_consumer) continue;
+    add_gap(report, fmt::format("queue {}: a quorum queue can lose confirmed messages if its only "
+                                "node is killed just after declaring it, and that is not modelled "
+                                "(R18); declare it beforehand",
+                                plan.places[queue.place].name));
+    report.faults_covered = std::min<decltype(report.faults_covered)>(report.faults_covered, 0);
+  }
 }
 
 void warn_of_runs_without_faults(const Design& design, Budget& budget,
@@ -148,6 +169,7 @@ void conclude(GuaranteeReport& report, const Plan& plan, const Reached& reached,
   });
   for (const std::string& unknown : plan.unknowns) add_gap(report, unknown);
   if (!plan.unknowns.empty()) report.faults_covered.reset();
+  if (clean == Verdict::Holds) add_gaps_of_new_queues(report, plan);
   report.endings = reached.endings;
   report.unreached = unreached_numbers(plan, reached);
   const bool violated = std::ranges::any_of(
