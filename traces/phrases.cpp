@@ -50,6 +50,7 @@ bool fits(When when, const Beat& beat) {
     case When::WithItsQueue: return kQueueDeleted.contains(event.cause);
     case When::InCycle: return event.cause == Cause::DeadLetterCycle;
     case When::DeadConnection: return event.detail == Detail::DeadConnection;
+    case When::DeadLetterFrame: return event.detail == Detail::PublishFrame && event.actor.kind == ActorKind::Queue;
     case When::PublishFrame: return event.detail == Detail::PublishFrame;
     case When::AnswerFrame: return event.detail == Detail::AnswerFrame;
     case When::DeliveryFrame: return event.detail == Detail::DeliveryFrame;

@@ -163,6 +163,7 @@ Plan compile(const Design& design, const PlanOptions& options) {
       row_of(plan.version).flags_failed_dead_letters &&
       (options.observed || std::ranges::any_of(design.consumers, reads_flag));
   compile_routes(design, topology, publish_steps, plan);
+  find_races(plan, options.observed);
   return plan;
 }
 

@@ -4,6 +4,7 @@
 #include "consumer.hpp"
 #include "mirrors.hpp"
 #include "producer.hpp"
+#include "turns.hpp"
 
 namespace ackcheck::ACKCHECK_RULES {
 
@@ -30,45 +31,6 @@ inline void recover(System& sys, Queue& queue, const Outage& outage) {
   }
 }
 
-// R14: a quorum queue that restarts deals with its lost subscribers one by one, in any order. What
-// one gives back may go to another meanwhile, and so uses up one more of its deliveries.
-// A node that is stopped closes its channels in turn too, and any queue goes on delivering (R16).
-inline void disconnect_in_turn(System& sys, Queue& queue, bool still_up) {
-  const Indexes& instances = queue.plan->instances;
-  const Index live = instances.size();
-  const auto holds_any = [&](Index at) {
-    return (at < live ? sys.instances[instances[at]].state->unacked
-                      : queue.dead[at - live].unacked) > 0;
-  };
-  const auto takes_more = [&](Index at) {
-    if (at >= live) return has_room(sys, queue, queue.dead[at - live]);
-    return has_room(queue, sys.instances[instances[at]]);
-  };
-  const auto count = [&] { return live + queue.dead.size(); };
-  while (any_below(count(), holds_any)) {
-    const Index first = sys.choose_where(Question::FirstNoticed, queue.index, count(), holds_any);
-    if (first < live) {
-      close_channel(sys, sys.instances[instances[first]], Detail::NodeDown);
-    } else {
-      notice_dead_connection(sys, queue, first - live);
-    }
-    if (still_up) deliver_down_to(sys, queue, 0);
-    while (!still_up && queue.state->ready > 0) {
-      const Index next = sys.choose_where(Question::NextHolder, queue.index, count() + 1,
-                                          [&](Index at) { return at == 0 || takes_more(at - 1); });
-      if (next == 0) break;
-      Entry& head = queue.entries[head_of(queue)];
-      if (next - 1 < live) {
-        ++sys.instances[instances[next - 1]].state->unacked;
-        hand_out(queue, head, Status::Unacked, instances[next - 1], 0);
-      } else {
-        ++queue.dead[next - 1 - live].unacked;
-        hand_out(queue, head, Status::UnackedByDead, next - 1 - live, 0);
-      }
-    }
-  }
-}
-
 // R15: a classic queue that starts up applies its length limit before it reads its overflow
 // setting. `requeued` messages have come back on top of any other traffic.
 inline void trim_on_start(System& sys, Queue& queue, Index requeued) {
@@ -83,7 +45,7 @@ inline void trim_on_start(System& sys, Queue& queue, Index requeued) {
 inline void disconnect_consumers(System& sys, Queue& queue, const Outage& outage) {
   const bool interrupted = queue.state->interrupted;
   const Index ready_before = queue.state->ready;
-  if (interrupted && is_replicated(queue)) disconnect_in_turn(sys, queue, false);
+  if (interrupted && is_replicated(queue)) disconnect_in_turn(sys, queue);
   for (const Index index : queue.plan->instances) {
     Instance& instance = sys.instances[index];
     if (!instance.state->subscribed) continue;
@@ -109,10 +71,7 @@ inline void go_down(System& sys, Index node, Fault fault) {
   const bool may_be_graceful = fault == Fault::BrokerCrash && sys.plan.graceful_stop_differs;
   const Outage outage = {node, fault, may_be_graceful && sys.either(Question::Graceful, 0)};
   ACKCHECK_TELL(sys, FaultStruck, .actor = at_node(node), .graceful = outage.graceful);
-  for (Queue& queue : sys.queues) {
-    const bool has_several = queue.plan->instances.size() + queue.dead.size() > 1;
-    if (outage.graceful && sys.plan.nodes == 1 && has_several) disconnect_in_turn(sys, queue, true);
-  }
+  if (outage.graceful && sys.plan.nodes == 1) close_channels_in_turn(sys);
   ClusterState& cluster = *sys.cluster;
   cluster.down |= node_bit(node);
   if (sys.plan.nodes > 1) cluster.touched = std::max<Index>(cluster.touched, node + 1);
@@ -126,8 +85,19 @@ inline void go_down(System& sys, Index node, Fault fault) {
     }
   }
   // All queues recover before any requeues, since a requeue may dead-letter into another.
-  for (Queue& queue : sys.queues) recover(sys, queue, outage);
-  if (!sys.any_node_up()) lose_exchanges(sys, fault == Fault::NodeLoss && sys.plan.nodes == 1);
+  const bool all_is_lost = fault == Fault::NodeLoss && sys.plan.nodes == 1;
+  std::vector<DeadLetter> replayed;
+  for (Queue& queue : sys.queues) {
+    if (!outage.graceful && !all_is_lost) take_replayed(sys, queue, replayed);
+  }
+  for (Queue& queue : sys.queues) {
+    lose_dead_letters_in_flight(sys, queue);
+    recover(sys, queue, outage);
+  }
+  if (!sys.any_node_up()) lose_exchanges(sys, all_is_lost);
+  for (const DeadLetter& letter : replayed) {
+    discard(sys, sys.queues[sys.form(letter.form).queue], letter);
+  }
   for (Queue& queue : sys.queues) disconnect_consumers(sys, queue, outage);
 }
 

@@ -151,7 +151,7 @@ inline void process(System& sys, const Handler& handler) {
   if (is_skipped(sys, handler)) return skip_processing(sys, handler);
   if (sys.messages[job.message].poisoned) return fail_step(sys, handler);
   if (handler.instance.plan->deduplicate == Deduplicate::Atomic) marks_of(sys, handler).marker = 1;
-  const bool repeated = job.redelivered || job.retried || handler.stale;
+  const bool repeated = job.repeated || job.retried || handler.stale;
   const bool again = record_processing(sys, job.message, sys.form(job.form), repeated);
   ACKCHECK_TELL(sys, Processed, .actor = at(handler.instance),
                 .other = at(sys.queue_of(handler.instance)), .message = job.message,

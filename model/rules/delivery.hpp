@@ -23,6 +23,17 @@ inline bool has_room(const System& sys, const Queue& queue, const DeadConnection
          (!queue.state->has_active || dead.active);
 }
 
+// A queue's subscribers are numbered: its instances, then its dead connections.
+inline Index count_subscribers(const Queue& queue) {
+  return queue.plan->instances.size() + queue.dead.size();
+}
+
+inline bool has_room(const System& sys, const Queue& queue, Index subscriber) {
+  const Indexes& live = queue.plan->instances;
+  return subscriber < live.size() ? has_room(queue, sys.instances[live[subscriber]])
+                                  : has_room(sys, queue, queue.dead[subscriber - live.size()]);
+}
+
 // Whether the loss of its connection would go unnoticed, but for a reconnect.
 inline bool is_idle(const Queue& queue, const Instance& instance) {
   return instance.state->unacked == 0 && instance.jobs.empty() && instance.settlements.empty() &&
@@ -61,7 +72,8 @@ inline void deliver(System& sys, Queue& queue, Instance& instance) {
   instance.jobs.push_back({.message = entry.message,
                            .form = entry.form,
                            .tag = tag,
-                           .redelivered = is_flagged(queue, entry)});
+                           .redelivered = is_flagged(queue, entry),
+                           .repeated = entry.redelivered});
   keep(sys, entry.message, sys.form(entry.form).standing);
   ACKCHECK_TELL(sys, Delivered, .actor = at(queue), .other = at(instance), .message = entry.message,
                 .again = is_flagged(queue, entry));
@@ -96,11 +108,8 @@ inline void deliver_to_dead(System& sys, Queue& queue, Index which) {
 inline bool deliver_at_once(System& sys, Queue& queue, bool must = true) {
   const Indexes& instances = queue.plan->instances;
   const Index live = instances.size();
-  const auto takes_it = [&](Index at) {
-    return at < live ? has_room(queue, sys.instances[instances[at]])
-                     : has_room(sys, queue, queue.dead[at - live]);
-  };
-  const Index count = live + queue.dead.size();
+  const auto takes_it = [&](Index at) { return has_room(sys, queue, at); };
+  const Index count = count_subscribers(queue);
   if (!is_available(sys, queue) || !any_below(count, takes_it)) return false;
   if (!must && !sys.either(Question::DeliversFirst, queue.index)) return false;
   const Index chosen = sys.choose_where(Question::WhichSubscriber, queue.index, count, takes_it);

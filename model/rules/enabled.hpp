@@ -103,10 +103,7 @@ inline void list_broker(System& sys, ActionList& list) {
       list.add_if(plan.has_ttl && has_ready, ActionKind::ExpireMessage, queue.index);
       list.add_if(can_expire(sys, queue), ActionKind::ExpireQueue, queue.index);
     }
-    if (queue.state->dead_letters > 0) {
-      list.add_if(forwardable_dead_letter(sys, queue) != kNone, ActionKind::ForwardDeadLetter,
-                  queue.index);
-    }
+    if (can_forward(sys, queue)) list.add_if(true, ActionKind::ForwardDeadLetter, queue.index);
     if (can_sync(queue)) list.add_if(true, ActionKind::SyncMirrors, queue.index);
   }
   for (Index down = sys.cluster->down; down != 0; down &= down - 1) {

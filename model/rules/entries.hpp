@@ -102,6 +102,11 @@ inline void forget_surplus_removed(const System& sys, Queue& queue, Index newest
   erase_entry(queue, surplus);
 }
 
+// R19: a dead letter that the queue has sent, and that its log may make it send again.
+inline bool is_logged_dead_letter(const Queue& queue, const Entry& entry) {
+  return entry.status == Status::Removed && entry.tag != 0 && !queue.plan->holds_dead_letters;
+}
+
 // Takes an entry out for good. The caller releases its debts.
 inline Entry take_out(System& sys, Queue& queue, Index position, Cause cause) {
   const Entry entry = queue.entries[position];
@@ -119,7 +124,16 @@ inline Entry remove(System& sys, Queue& queue, Index position, Cause cause) {
   const Entry entry = take_out(sys, queue, position, cause);
   if (!queue.plan->remembers_removed) return entry;
   if (!sys.form(entry.form).persistent && !is_mirrored(queue)) return entry;
-  const Small dead_of = entry.status == Status::DeadLetter ? entry.tag : Small{0};
+  Small dead_of = entry.status == Status::DeadLetter ? entry.tag : Small{0};
+  if (is_replicated(queue) && queue.plan->has_dead_letter_exchange && cause != Cause::None &&
+      cause != Cause::AutoAck) {
+    dead_of = static_cast<Small>(cause);
+    // The log has its dead letters in the order in which they left.
+    for (Index at = 0, left = queue.state->removed; left > 0; ++at) {
+      if (queue.entries[at].status == Status::Removed) --left;
+      if (is_logged_dead_letter(queue, queue.entries[at])) position = std::max(position, at + 1);
+    }
+  }
   queue.entries.insert(position, Entry{.message = entry.message,
                                        .form = entry.form,
                                        .tag = dead_of,

@@ -75,6 +75,9 @@ inline Cause why_unprocessed(System& sys, Index message, Index debt, std::span<c
       if (!stands_for_it(entry.message, sys.form(entry.form).standing)) continue;
       (queue.plan->parks() ? parked : under_way) = true;
     }
+    under_way |= std::ranges::any_of(queue.leaving, [&](const DeadLetter& letter) {
+      return stands_for_it(letter.message, sys.form(letter.form).standing);
+    });
   }
   for (Instance& instance : sys.instances) {
     under_way |= any_below(instance.stale.size() + instance.jobs.size(), [&](Index at) {

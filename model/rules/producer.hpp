@@ -133,6 +133,7 @@ inline bool take_frames(System& sys, Producer& producer) {
   if (producer.plan->confirm != Confirm::Transaction) return take_frame(sys, channel, false);
   while (channel.state->in_flight > 0) {
     if (!take_frame(sys, channel, true)) return false;  // T5
+    if (channel.state->in_flight > 0) let_dead_letters_arrive(sys);
   }
   return true;
 }

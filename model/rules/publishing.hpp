@@ -1,7 +1,7 @@
 // A publishing connection, as the broker sees it: frames come in, and answers fall due.
 #pragma once
 
-#include "queue.hpp"
+#include "transit.hpp"
 
 namespace ackcheck::ACKCHECK_RULES {
 
@@ -54,7 +54,7 @@ inline Stage offer(System& sys, const Publication& publication, bool in_commit) 
     const bool dropped_by_commit = in_commit && why == Detail::Full && is_replicated(queue);  // T9
     blame(sys, message, form.standing,
           dropped_by_commit ? Cause::CommitDropped : Cause::RefusedUnnoticed, queue.plan->place);
-    refuse(sys, queue, route, message, form, why);
+    refuse(sys, queue, route, message, form_index, why);
     if (!dropped_by_commit) stage = Stage::Refused;  // L6: the other queues keep their copies.
     if (why == Detail::Full && (dropped_by_commit || !route.confirmed)) {
       waive_if_intended(sys, queue, message, form, DropReason::MaxLength);

@@ -7,8 +7,7 @@
 namespace ackcheck::ACKCHECK_RULES {
 
 inline void dead_letter(System& sys, Queue& queue, Index position, Cause cause);
-inline void discard(System& sys, Queue& queue, Index message, const Form& form, Cause cause,
-                    bool failed);
+inline void discard(System& sys, Queue& queue, const DeadLetter& letter);
 
 inline bool is_at_limit(const Queue& queue) {
   if (queue.plan->overflow == Overflow::DropHead) return false;
@@ -80,14 +79,15 @@ inline Detail refusal(System& sys, Queue& queue, bool from_client, bool early) {
   return in_burst && sys.either(Question::AcceptsBurst, queue.index) ? Detail::None : Detail::Full;
 }
 
-inline void refuse(System& sys, Queue& queue, const Route& route, Index message, const Form& form,
+inline void refuse(System& sys, Queue& queue, const Route& route, Index message, Index form,
                    Detail why, bool failed = false) {
   ACKCHECK_TELL(sys, Refused, .actor = at_exchange(route.exchange), .other = at(queue),
                 .message = message, .detail = why);
   if (why != Detail::Full || queue.plan->overflow != Overflow::RejectPublishDlx) return;
   if (!queue.plan->has_dead_letter_exchange) return;
-  keep(sys, message, form.standing);
-  discard(sys, queue, message, form, Cause::DroppedHead, failed);  // L5
+  keep(sys, message, sys.form(form).standing);
+  discard(sys, queue,  // L5
+          {small(message), small(form), static_cast<Small>(Cause::DroppedHead), failed});
 }
 
 inline void waive_if_intended(System& sys, const Queue& queue, Index message, const Form& form,
@@ -114,8 +114,6 @@ inline bool send_dead_letter(System& sys, Queue& source, Index message, const Fo
   const Route& route = dead_letter_route(sys, form, cause);
   const Index place = source.plan->place;
   const Cause no_route = route.cycles ? Cause::DeadLetterCycle : Cause::DeadLetterUnroutable;
-  ACKCHECK_TELL(sys, DeadLettered, .actor = at(source), .other = at_exchange(route.exchange),
-                .message = message, .cause = cause, .label = route.label);
   if (route.opaque) waive(sys, message, route.standing);
   blame(sys, message, form.standing, no_route, place);  // D3, D17
   bool taken = route.opaque;
@@ -131,7 +129,7 @@ inline bool send_dead_letter(System& sys, Queue& source, Index message, const Fo
     }
     const Form& refused = sys.form(target_form);
     blame(sys, message, refused.standing, Cause::DeadLetterRefused, place);  // D4
-    refuse(sys, target, route, message, refused, why, failed);
+    refuse(sys, target, route, message, target_form, why, failed);
     if (why == Detail::Full)
       waive_if_intended(sys, target, message, refused, DropReason::MaxLength);
   });
@@ -142,34 +140,57 @@ inline bool send_dead_letter(System& sys, Queue& source, Index message, const Fo
   return taken;
 }
 
-// Ends a copy that is no longer among the queue's entries.
-inline void discard(System& sys, Queue& queue, Index message, const Form& form, Cause cause,
-                    bool failed) {
+// Ends a copy that is no longer among the queue's entries: in its dead-letter targets, if any.
+inline void pass_on(System& sys, Queue& queue, const DeadLetter& letter) {
+  const Index message = letter.message;
+  const Form& form = sys.form(letter.form);
+  const auto cause = static_cast<Cause>(letter.cause);
   blame(sys, message, form.standing, cause, queue.plan->place);
   const bool taken = queue.plan->has_dead_letter_exchange &&
-                     send_dead_letter(sys, queue, message, form, cause, failed);
+                     send_dead_letter(sys, queue, message, form, cause, letter.failed);
   if (!taken) waive_if_intended(sys, queue, message, form, reason_for(cause));
   release(sys, message, form.standing, cause, queue.plan->place);
 }
 
+inline const Route& tell_dead_lettered(System& sys, const Queue& queue, Index message, Index form,
+                                       Cause cause) {
+  const Route& route = dead_letter_route(sys, sys.form(form), cause);
+  ACKCHECK_TELL(sys, DeadLettered, .actor = at(queue), .other = at_exchange(route.exchange),
+                .message = message, .cause = cause, .label = route.label);
+  return route;
+}
+
+inline void discard(System& sys, Queue& queue, const DeadLetter& letter) {
+  if (queue.plan->has_dead_letter_exchange) {
+    tell_dead_lettered(sys, queue, letter.message, letter.form, static_cast<Cause>(letter.cause));
+  }
+  const bool waits = queue.plan->dead_letters_race &&  // D22
+                     (!queue.leaving.empty() || sys.either(Question::DeadLetterWaits, queue.index));
+  waits ? queue.leaving.push_back(letter) : pass_on(sys, queue, letter);
+}
+
 // No subscriber may hold the entry.
 inline void dead_letter(System& sys, Queue& queue, Index position, Cause cause) {
-  const Entry& dying = queue.entries[position];
-  const bool failed = dying.failed || (sys.plan.flags_failed_dead_letters && is_replicated(queue) &&
-                                       (dying.redelivered || cause == Cause::Rejected));  // D20
+  Entry& entry = queue.entries[position];
+  const bool requeued = is_replicated(queue) && entry.redelivered;
+  entry.failed |= sys.plan.flags_failed_dead_letters &&
+                  (requeued || (is_replicated(queue) && cause == Cause::Rejected));  // D20
   if (!queue.plan->holds_dead_letters) {
-    const Entry entry = remove(sys, queue, position, cause);
-    return discard(sys, queue, entry.message, sys.form(entry.form), cause, failed);
+    const bool overtakes = requeued && cause == Cause::DroppedHead &&
+                           row_of(sys.plan.version).drops_heads_newest_first;  // D23
+    const DeadLetter letter = {entry.message, entry.form, static_cast<Small>(cause), entry.failed,
+                               overtakes};
+    remove(sys, queue, position, cause);
+    return discard(sys, queue, letter);
   }
-  mark_written_through(queue, position);
-  Entry& entry = queue.entries[position];  // D5
+  mark_written_through(queue, position);  // D5
   uncount(queue, entry);
   entry = Entry{.message = entry.message,
                 .form = entry.form,
                 .tag = static_cast<Small>(cause),
                 .status = Status::DeadLetter,
                 .written = 1,
-                .failed = failed};
+                .failed = entry.failed};
   ++queue.state->dead_letters;
   ACKCHECK_TELL(sys, DeadLetterHeld, .actor = at(queue), .message = entry.message, .cause = cause);
 }
@@ -202,14 +223,12 @@ inline void mark_confirmed(const System& sys, Queue& queue, Index message, Index
   }
 }
 
-inline void forward_dead_letter(System& sys, Queue& queue) {
+inline void forward_held_dead_letter(System& sys, Queue& queue) {
   const Index position = forwardable_dead_letter(sys, queue);
   const auto cause = static_cast<Cause>(queue.entries[position].tag);
   const Entry entry = remove(sys, queue, position, Cause::None);
   const Form& form = sys.form(entry.form);
-  const Route& route = dead_letter_route(sys, form, cause);
-  ACKCHECK_TELL(sys, DeadLettered, .actor = at(queue), .other = at_exchange(route.exchange),
-                .message = entry.message, .cause = cause, .label = route.label);
+  const Route& route = tell_dead_lettered(sys, queue, entry.message, entry.form, cause);
   if (route.opaque) waive(sys, entry.message, route.standing);
   for_each_target(sys, route, [&](Queue& target, Index target_form) {
     enqueue(sys, target, route,

@@ -93,10 +93,11 @@ inline void bring_back_removed(System& sys, Queue& queue, bool graceful) {
     keep(sys, entry.message, sys.form(entry.form).standing);
     count_shelved(sys, entry.message, sys.form(entry.form), +1);
     ACKCHECK_TELL(sys, CameBack, .actor = at(queue), .message = entry.message);
-    if (entry.tag != 0) {
+    if (entry.tag != 0 && queue.plan->holds_dead_letters) {
       entry.status = Status::DeadLetter;
       ++queue.state->dead_letters;
     } else {
+      entry.tag = 0;
       entry.redelivered = queue.plan->tracks_redelivered;
       make_ready(queue, position);
     }

@@ -81,13 +81,25 @@ struct Entry {
   Small form;
   Small count;   // Quorum: deliveries that count towards the limit. Mirrored: nodes that lack it.
   Small holder;  // The instance, or the position of the dead connection.
-  Small tag;     // The delivery tag. For a dead letter, its Cause.
+  Small tag;     // The delivery tag. For a dead letter, held or in the log, its Cause.
   Status status : 3;
   Small redelivered : 1;
   Small written : 1;
   Small in_commit : 1;  // Of a transaction that is not yet written.
   Small abandoned : 1;  // Its handler ended without settling it.
   Small failed : 1;     // A quorum queue took it back, or had it rejected, before it died there.
+#if ACKCHECK_PACKED_BYTES != 1
+  Small spare : kSmallBits - 8;
+#endif
+};
+
+// A copy that its queue has given up.
+struct DeadLetter {
+  Small message;
+  Small form;
+  Small cause : 6;
+  Small failed : 1;     // As in Entry.
+  Small overtakes : 1;  // It may arrive before those that left earlier (D23).
 #if ACKCHECK_PACKED_BYTES != 1
   Small spare : kSmallBits - 8;
 #endif
@@ -111,9 +123,10 @@ struct Job {
   Small redelivered : 1;
   Small retried : 1;
   Small settled : 1;
-  Small waiting : 1;  // For the confirm of a publish.
-  Small excused : 1;  // It has passed the message on, or found its marker, so acks in good faith.
-  Small spare : kSmallBits - 5;
+  Small waiting : 1;   // For the confirm of a publish.
+  Small excused : 1;   // It has passed the message on, or found its marker, so acks in good faith.
+  Small repeated : 1;  // It is flagged for an earlier delivery from this queue, not only by D20.
+  Small spare : kSmallBits - 6;
 
   [[nodiscard]] bool started() const { return next != 0 || retried || waiting; }
   friend bool operator==(const Job&, const Job&) = default;
@@ -198,6 +211,7 @@ struct Queue {
   Index index = 0;
   Cell<QueueState> state;
   List<Entry> entries;
+  List<DeadLetter> leaving;  // On their way, oldest first.
   List<DeadConnection> dead;
   Index not_ready_before = 0;  // Saves long runs a scan. No part of the state.
 
@@ -331,6 +345,7 @@ void for_each_fixed_part(System& sys, auto cell, auto table, auto list) {
   for (Queue& queue : sys.queues) {
     cell(queue.state);
     list(queue.entries, Container::Entries, queue.plan->place);
+    list(queue.leaving, Container::Leaving, queue.plan->place);
     list(queue.dead, Container::Dead, queue.plan->place);
   }
   const auto visit_publisher = [&](Index index, Index place) {

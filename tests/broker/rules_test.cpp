@@ -1,5 +1,5 @@
 // Rules that real brokers have shown the model, each with a design whose verdict turns on it.
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <ackcheck/model/formats/design_file.hpp>
 #include <ackcheck/properties/check.hpp>
@@ -53,6 +53,52 @@ TEST(ObservedRules, ADeadLetterCanBeLostAsTheNodeStarts) {  // R17
   EXPECT_EQ(findings_with(strict, {"queues.jobs.dead-letter-strategy=at-least-once",
                                    "queues.jobs.overflow=reject-publish"}),
             Ids{});
+}
+
+TEST(ObservedRules, AfterAKillADeadLetterCanBeSentAgain) {  // R19
+  const Overrides parks = {
+      R"(queues.jobs={type: quorum, dead-letter-exchange: "", dead-letter-routing-key: failed})",
+      "consumers.worker.on-failure=[reject]", "consumers.mender={queue: failed, ack: manual}",
+      "check={guarantees: [no-duplicates], faults: [handler-error, broker-crash], max-faults: 2}"};
+  EXPECT_TRUE(findings_with(parks).contains("second-copy@queue.failed"));
+  EXPECT_FALSE(findings_with(parks, {"queues.jobs.type=classic", "queues.jobs.durable=true"})
+                   .contains("second-copy@queue.failed"));
+}
+
+TEST(ObservedRules, ADeadLetterCanBeOvertakenWithoutAnyFault) {  // D22
+  const Overrides detour = {R"(queues.failed={type: quorum, message-ttl: 0,
+                               dead-letter-exchange: "", dead-letter-routing-key: jobs})",
+                            "check={guarantees: [in-order], faults: []}",
+                            "producers.app.confirm=async"};
+  EXPECT_EQ(findings_with(detour, {"producers.app.keys=[failed]"}), Ids{});
+  EXPECT_EQ(findings_with(detour, {"producers.app.keys=[failed, jobs]"}),
+            Ids{"overtaken@queue.jobs"});
+}
+
+TEST(ObservedRules, Before42ARequeueDropsTheHeadsOfAQuorumQueueNewestFirst) {  // D23
+  // The worker holds two messages, and the queue has room for none.
+  const Overrides spills = {
+      R"(queues.jobs={type: quorum, max-length: 0, guarantees: [],
+                      dead-letter-exchange: "", dead-letter-routing-key: failed})",
+      "consumers.worker.prefetch=2", "consumers.mender={queue: failed, ack: manual, prefetch: 1}",
+      "check={guarantees: [in-order], faults: [broker-crash], max-faults: 1, messages: 2}"};
+  for (const std::string version : {"3.13", "4.0", "4.1"}) {
+    EXPECT_EQ(findings_with(spills, {"broker.version=" + version}), Ids{"overtaken@queue.failed"});
+  }
+  EXPECT_EQ(findings_with(spills), Ids{});
+}
+
+TEST(ObservedRules, AQuorumQueueThatIsDeclaredJustBeforeAKillIsNotVouchedFor) {  // R18
+  const auto report_with = [](const std::string& change) {
+    const Overrides late = {"queues.jobs={type: quorum, declared-by-consumer: true}", change};
+    return check(parse_design(kDesign, "design", late));
+  };
+  EXPECT_THAT(report_with("broker.nodes=1").guarantees.at(0).gaps,
+              testing::ElementsAre(testing::HasSubstr("R18")));
+  for (const char* change : {"broker.nodes=3", "check.faults=[network-drop]",
+                             "queues.jobs.declared-by-consumer=false"}) {
+    EXPECT_EQ(report_with(change).verdict(), Verdict::Holds) << change;
+  }
 }
 
 TEST(ObservedRules, AQueueThatGoesWithItsConsumerDeadLettersNothing) {  // L8

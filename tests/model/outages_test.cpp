@@ -121,7 +121,8 @@ TEST(Restart, R16_AGracefulStopMayHandOneConsumersMessageToAnother) {
       .confirm()
       .deliver("c")
       .take(Connect, "d")
-      .crash_broker({{Question::Graceful, 1}, {Question::DeliversFirst, 1}})
+      .crash_broker(
+          {{Question::Graceful, 1}, {Question::ClosesNext, 1}, {Question::DeliversFirst, 1}})
       .expect({.kind = Delivered, .message = 1, .at = "d"})
       .expect_queue("q", "");
 }

@@ -3,9 +3,6 @@
 #include <fmt/format.h>
 
 #include <ackcheck/model/diagnostics.hpp>
-#include <ackcheck/model/plan.hpp>
-#include <algorithm>
-#include <set>
 
 #include "dice.hpp"
 
@@ -187,42 +184,6 @@ class Designer {
   Design design_;
 };
 
-// Whether the dead letters that these routes cause at once can meet another copy in some queue. The
-// broker's queues then race, where the model takes one step (docs/fidelity.md).
-bool has_race(const Plan& plan, const Indexes& first_routes) {
-  std::map<Index, Index> senders;  // By queue: the one that dead-letters to it, or kNone.
-  std::set<std::pair<Index, Index>> seen;
-  std::vector<std::pair<Index, Index>> waiting;  // A route and its sender.
-  for (const Index route : first_routes) waiting.emplace_back(route, kNone);
-  while (!waiting.empty()) {
-    const auto [route, sender] = waiting.back();
-    waiting.pop_back();
-    if (!seen.emplace(route, sender).second) continue;
-    for (const Route::Target& target : plan.routes[route].targets) {
-      if (senders.emplace(target.queue, sender).first->second != sender) return true;
-      const QueuePlan& queue = plan.queues[target.queue];
-      const bool displaces =
-          queue.zero_ttl || (queue.has_length_limit && queue.overflow != Overflow::RejectPublish);
-      const Index died = plan.forms[target.form].died;
-      if (displaces && !queue.holds_dead_letters && died != kNone)
-        waiting.emplace_back(died, target.queue);
-    }
-  }
-  return false;
-}
-
-bool has_race(const Plan& plan) {
-  for (const ProducerPlan& producer : plan.producers) {
-    Indexes burst = producer.routes;
-    std::ranges::copy(producer.wrong_key_routes, std::back_inserter(burst));
-    if (has_race(plan, burst)) return true;
-  }
-  for (Index route = 0; route < plan.routes.size(); ++route) {
-    if (has_race(plan, {route})) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 Design random_design(std::uint64_t seed, const Broker& broker) {
@@ -231,7 +192,7 @@ Design random_design(std::uint64_t seed, const Broker& broker) {
     try {
       Design design = designer.draw();
       validate(design);
-      if (!has_race(compile(design))) return design;
+      return design;
     } catch (const InputError&) {
       continue;  // Such as a second consumer of an exclusive queue.
     }

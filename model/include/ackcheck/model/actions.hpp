@@ -30,7 +30,7 @@ enum class ActionKind : std::uint8_t {
   NoticeDead,     // The broker notices a dead connection, and requeues what it held.
   ExpireMessage,
   ExpireQueue,
-  ForwardDeadLetter,  // At-least-once dead-lettering hands a message over.
+  ForwardDeadLetter,  // A dead letter that was held, or on its way, reaches its targets.
   SyncMirrors,
   Restart,
   ConsumerTimeout,
@@ -112,13 +112,20 @@ enum class Question : std::uint8_t {
   PublisherWasHere,  // 1: the connection was to the node that went down.
   ConsumerWasHere,
   QueueWasHere,
-  Leader,        // The node that leads a mirrored queue.
-  MirrorNode,    // The node that gets a mirror.
-  Promoted,      // The mirror that takes over.
-  MessagesLost,  // How many of the newest messages at risk do not survive.
-  CommitLost,    // 1: this message of an unfinished commit does not survive.
-  ComesBack,     // 1: this removed message is back after the crash.
-  MoreDead,      // 1: more dead connections like this one remain. Only in abstract searches.
+  Leader,             // The node that leads a mirrored queue.
+  MirrorNode,         // The node that gets a mirror.
+  Promoted,           // The mirror that takes over.
+  MessagesLost,       // How many of the newest messages at risk do not survive.
+  CommitLost,         // 1: this message of an unfinished commit does not survive.
+  ComesBack,          // 1: this removed message is back after the crash.
+  DeadLetterWaits,    // 1: it is still on its way when the step ends.
+  DeadLetterArrives,  // 1: one that was on its way gets there in the middle of the step.
+  WhichDeadLetter,    // Which of those that may arrive next, oldest first.
+  DeadLettersLost,    // 1: those on their way go down with the node.
+  Replayed,           // How many of its latest dead letters a quorum queue sends again.
+  ClosesNext,         // Which queue loses a channel next as the node stops, from 1. 0: none.
+  ExpiresFirst,       // 1: the head expires before the node has stopped.
+  MoreDead,           // 1: more dead connections like this one remain. Only in abstract searches.
 };
 
 struct QuestionRow {
@@ -148,6 +155,13 @@ inline constexpr auto kQuestions = std::to_array<QuestionRow>({
     {Question::MessagesLost, "messages-lost", Subject::Queue},
     {Question::CommitLost, "commit-lost", Subject::Queue},
     {Question::ComesBack, "comes-back", Subject::Queue},
+    {Question::DeadLetterWaits, "dead-letter-waits", Subject::Queue},
+    {Question::DeadLetterArrives, "dead-letter-arrives", Subject::Queue},
+    {Question::WhichDeadLetter, "which-dead-letter", Subject::Queue},
+    {Question::DeadLettersLost, "dead-letters-lost", Subject::Queue},
+    {Question::Replayed, "replayed", Subject::Queue},
+    {Question::ClosesNext, "closes-next", Subject::Nobody},
+    {Question::ExpiresFirst, "expires-first", Subject::Queue},
     {Question::MoreDead, "more-dead", Subject::Queue},
 });
 static_assert(in_enum_order(kQuestions));

@@ -10,6 +10,7 @@ enum class Container : std::uint8_t {
   Publishes,
   Failed,
   Entries,
+  Leaving,
   Dead,
   Jobs,
   Stale,
@@ -17,8 +18,8 @@ enum class Container : std::uint8_t {
   Counter
 };
 ACKCHECK_NAMES(Container, "unconfirmed publishes", "messages to resend", "copies",
-               "dead connections", "deliveries", "deliveries from closed channels",
-               "acks in flight", "counts")
+               "dead letters in flight", "dead connections", "deliveries",
+               "deliveries from closed channels", "acks in flight", "counts")
 
 // A step needed more room than the state has. The state is then meaningless.
 struct ContainerFull : std::exception {

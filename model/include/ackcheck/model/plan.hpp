@@ -49,6 +49,7 @@ struct QueuePlan {
   bool reached = false;  // Some copy can get here.
   bool tracks_redelivered = false;
   bool remembers_removed = false;
+  bool dead_letters_race = false;  // So their way to the target is a step of its own (D22).
   Indexes instances;
   Indexes exchanges;  // The declared ones that it is bound to.
   Index debt = kNone;

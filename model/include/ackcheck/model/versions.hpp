@@ -17,6 +17,7 @@ struct VersionRow {
   std::optional<int> default_delivery_limit;   // D9
   bool negative_delivery_limit_is_off = true;  // D9: otherwise it acts like 0
   bool flags_failed_dead_letters = true;       // D20
+  bool drops_heads_newest_first = false;       // D23
   bool nack_counts_as_delivery = true;         // D12
   bool timeout_counts_as_delivery = true;      // D12
   bool classic_has_consumer_timeout = true;    // K14
@@ -27,9 +28,16 @@ inline constexpr auto kVersions = std::to_array<VersionRow>({
      .name = "3.13",
      .has_mirrors = true,
      .negative_delivery_limit_is_off = false,
-     .flags_failed_dead_letters = false},
-    {.value = BrokerVersion::V4_0, .name = "4.0", .default_delivery_limit = 20},
-    {.value = BrokerVersion::V4_1, .name = "4.1", .default_delivery_limit = 20},
+     .flags_failed_dead_letters = false,
+     .drops_heads_newest_first = true},
+    {.value = BrokerVersion::V4_0,
+     .name = "4.0",
+     .default_delivery_limit = 20,
+     .drops_heads_newest_first = true},
+    {.value = BrokerVersion::V4_1,
+     .name = "4.1",
+     .default_delivery_limit = 20,
+     .drops_heads_newest_first = true},
     {.value = BrokerVersion::V4_2,
      .name = "4.2",
      .keeps_transient_exchanges = true,

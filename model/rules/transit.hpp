@@ -1,0 +1,65 @@
+// Dead letters between their queue and its targets: they arrive, are lost, or are sent again.
+#pragma once
+
+#include "queue.hpp"
+
+namespace ackcheck::ACKCHECK_RULES {
+
+inline bool can_forward(System& sys, const Queue& queue) {
+  return !queue.leaving.empty() ||
+         (queue.state->dead_letters > 0 && forwardable_dead_letter(sys, queue) != kNone);
+}
+
+inline void forward_dead_letter(System& sys, Queue& queue) {
+  if (queue.leaving.empty()) return forward_held_dead_letter(sys, queue);
+  const Index which =
+      sys.choose_where(Question::WhichDeadLetter, queue.index, queue.leaving.size(),
+                       [&](Index at) { return at == 0 || queue.leaving[at].overtakes; });
+  const DeadLetter letter = queue.leaving[which];
+  queue.leaving.erase(which);
+  pass_on(sys, queue, letter);
+}
+
+// For the middle of a step that takes the broker a while.
+inline void let_dead_letters_arrive(System& sys) {
+  for (Queue& queue : sys.queues) {
+    while (!queue.leaving.empty() && sys.either(Question::DeadLetterArrives, queue.index)) {
+      forward_dead_letter(sys, queue);
+    }
+  }
+}
+
+// A node has gone down. In a cluster, it need not be one that they pass.
+inline void lose_dead_letters_in_flight(System& sys, Queue& queue) {
+  if (queue.leaving.empty()) return;
+  if (sys.any_node_up() && !sys.either(Question::DeadLettersLost, queue.index)) return;
+  for (const DeadLetter& letter : queue.leaving) {
+    const Form& form = sys.form(letter.form);
+    const Route& route = dead_letter_route(sys, form, static_cast<Cause>(letter.cause));
+    ACKCHECK_TELL(sys, FrameLost, .actor = at(queue), .other = at_exchange(route.exchange),
+                  .message = letter.message, .detail = Detail::PublishFrame);
+    destroy(sys, letter.message, form.standing, Cause::DeadLetterRefused, queue.plan->place);
+  }
+  queue.leaving.clear();
+}
+
+// R19: a quorum queue notes only now and then how far it has acted on its log, and after a kill
+// acts on the rest again. Adds the dead letters that it will send a second time, oldest first.
+inline void take_replayed(System& sys, Queue& queue, std::vector<DeadLetter>& replayed) {
+  if (queue.state->removed == 0) return;
+  const auto is_logged = [&](const Entry& entry) { return is_logged_dead_letter(queue, entry); };
+  Index logged = std::ranges::count_if(queue.entries, is_logged);
+  const Index again = sys.choose(Question::Replayed, queue.index, logged + 1);
+  // Since the log has the last of them, none comes back into the queue.
+  for (; again > 0 && logged > 0; --logged) {
+    const Entry entry = take_out(sys, queue, find_entry(queue, is_logged), Cause::None);
+    if (logged > again) continue;
+    keep(sys, entry.message, sys.form(entry.form).standing);
+    ACKCHECK_TELL(sys, CameBack, .actor = at(queue), .message = entry.message);
+    ACKCHECK_TELL(sys, Removed, .actor = at(queue), .message = entry.message,
+                  .cause = static_cast<Cause>(entry.tag));
+    replayed.push_back({entry.message, entry.form, entry.tag, entry.failed});
+  }
+}
+
+}  // namespace ackcheck::ACKCHECK_RULES
