@@ -169,6 +169,22 @@ inline void discard(System& sys, Queue& queue, const DeadLetter& letter) {
   waits ? queue.leaving.push_back(letter) : pass_on(sys, queue, letter);
 }
 
+// Whether a held dead letter has a route, and none of its targets is in the way.
+bool has_clear_way(System& sys, const Entry& held, auto is_in_the_way) {
+  const Route& route = dead_letter_route(sys, sys.form(held.form), static_cast<Cause>(held.tag));
+  bool clear = true;
+  const Index targets = for_each_target(
+      sys, route, [&](const Queue& target, Index /*form*/) { clear &= !is_in_the_way(target); });
+  return clear && (targets > 0 || route.opaque);
+}
+
+// D5: one that fails its first try waits minutes for the next, and later ones pass it.
+inline void put_off_if_refused(System& sys, Entry& held) {
+  held.abandoned |= !has_clear_way(sys, held, [](const Queue& target) {
+    return target.state->down || target.state->full || is_at_limit(target);
+  });
+}
+
 // No subscriber may hold the entry.
 inline void dead_letter(System& sys, Queue& queue, Index position, Cause cause) {
   Entry& entry = queue.entries[position];
@@ -192,25 +208,8 @@ inline void dead_letter(System& sys, Queue& queue, Index position, Cause cause) 
                 .written = 1,
                 .failed = entry.failed};
   ++queue.state->dead_letters;
+  put_off_if_refused(sys, entry);
   ACKCHECK_TELL(sys, DeadLetterHeld, .actor = at(queue), .message = entry.message, .cause = cause);
-}
-
-// The first held dead letter that all its targets would take now, or kNone (D5, D19).
-inline Index forwardable_dead_letter(System& sys, const Queue& queue) {
-  Index left = queue.state->dead_letters;
-  for (Index position = 0; left > 0; ++position) {
-    const Entry& entry = queue.entries[position];
-    if (entry.status != Status::DeadLetter) continue;
-    --left;
-    const Route& route =
-        dead_letter_route(sys, sys.form(entry.form), static_cast<Cause>(entry.tag));
-    bool accepted = true;
-    const Index targets = for_each_target(sys, route, [&](const Queue& target, Index /*form*/) {
-      accepted &= is_available(sys, target) && !is_at_limit(target);
-    });
-    if (accepted && (targets > 0 || route.opaque)) return position;
-  }
-  return kNone;
 }
 
 // The queue has confirmed its newest copy of this message. If that has left, nothing is learnt.
@@ -221,21 +220,6 @@ inline void mark_confirmed(const System& sys, Queue& queue, Index message, Index
     if (entry.written) return;
     if (entry.message == message && entry.form == form) return mark_written_through(queue, at);
   }
-}
-
-inline void forward_held_dead_letter(System& sys, Queue& queue) {
-  const Index position = forwardable_dead_letter(sys, queue);
-  const auto cause = static_cast<Cause>(queue.entries[position].tag);
-  const Entry entry = remove(sys, queue, position, Cause::None);
-  const Form& form = sys.form(entry.form);
-  const Route& route = tell_dead_lettered(sys, queue, entry.message, entry.form, cause);
-  if (route.opaque) waive(sys, entry.message, route.standing);
-  for_each_target(sys, route, [&](Queue& target, Index target_form) {
-    enqueue(sys, target, route,
-            {.message = entry.message, .form = small(target_form), .failed = entry.failed});
-    mark_confirmed(sys, target, entry.message, target_form);
-  });
-  release(sys, entry.message, form.standing, Cause::DeadLetterUnroutable, queue.plan->place);
 }
 
 // Other traffic makes the length limit bite once.

@@ -86,7 +86,7 @@ struct Entry {
   Small redelivered : 1;
   Small written : 1;
   Small in_commit : 1;  // Of a transaction that is not yet written.
-  Small abandoned : 1;  // Its handler ended without settling it.
+  Small abandoned : 1;  // Its handler ended without settling it. Of a dead letter: it is put off.
   Small failed : 1;     // A quorum queue took it back, or had it rejected, before it died there.
 #if ACKCHECK_PACKED_BYTES != 1
   Small spare : kSmallBits - 8;

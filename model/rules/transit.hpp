@@ -5,9 +5,51 @@
 
 namespace ackcheck::ACKCHECK_RULES {
 
+// Calls visit(position) for the held dead letters, oldest first, until it returns true.
+bool any_held(const Queue& queue, auto visit) {
+  for (Index at = 0, left = queue.state->dead_letters; left > 0; ++at) {
+    if (queue.entries[at].status != Status::DeadLetter) continue;
+    if (visit(at)) return true;
+    --left;
+  }
+  return false;
+}
+
+// D5, D19
+inline bool would_be_taken(System& sys, const Entry& held) {
+  return has_clear_way(sys, held, [&](const Queue& target) {
+    return !is_available(sys, target) || is_at_limit(target);
+  });
+}
+
+inline void forward_held_dead_letter(System& sys, Queue& queue) {
+  Indexes next;
+  any_held(queue, [&](Index at) {
+    if (!would_be_taken(sys, queue.entries[at])) return false;
+    next.push_back(at);
+    return !queue.entries[at].abandoned;
+  });
+  const Index position = next[sys.choose(Question::WhichDeadLetter, queue.index, next.size())];
+  const auto cause = static_cast<Cause>(queue.entries[position].tag);
+  const Entry entry = remove(sys, queue, position, Cause::None);
+  const Form& form = sys.form(entry.form);
+  const Route& route = tell_dead_lettered(sys, queue, entry.message, entry.form, cause);
+  if (route.opaque) waive(sys, entry.message, route.standing);
+  for_each_target(sys, route, [&](Queue& target, Index target_form) {
+    enqueue(sys, target, route,
+            {.message = entry.message, .form = small(target_form), .failed = entry.failed});
+    mark_confirmed(sys, target, entry.message, target_form);
+  });
+  release(sys, entry.message, form.standing, Cause::DeadLetterUnroutable, queue.plan->place);
+  any_held(queue, [&](Index at) {
+    put_off_if_refused(sys, queue.entries[at]);
+    return false;
+  });
+}
+
 inline bool can_forward(System& sys, const Queue& queue) {
   return !queue.leaving.empty() ||
-         (queue.state->dead_letters > 0 && forwardable_dead_letter(sys, queue) != kNone);
+         any_held(queue, [&](Index at) { return would_be_taken(sys, queue.entries[at]); });
 }
 
 inline void forward_dead_letter(System& sys, Queue& queue) {

@@ -75,6 +75,22 @@ TEST(ObservedRules, ADeadLetterCanBeOvertakenWithoutAnyFault) {  // D22
             Ids{"overtaken@queue.jobs"});
 }
 
+TEST(ObservedRules, AHeldDeadLetterThatIsRefusedIsOvertaken) {  // D5
+  const Overrides delayed = {R"(queues.failed={type: quorum, message-ttl: 1000,
+                                overflow: reject-publish, dead-letter-strategy: at-least-once,
+                                dead-letter-exchange: "", dead-letter-routing-key: jobs})",
+                             "check={guarantees: [in-order], faults: [backlog]}",
+                             "producers.app.keys=[failed]"};
+  EXPECT_EQ(findings_with(delayed), Ids{});
+  const Ids overtaken = {"overtaken@queue.jobs"};
+  EXPECT_EQ(findings_with(delayed, {"queues.jobs.declared-by-consumer=true"}), overtaken);
+  for (const std::string limit : {"1", "1000"}) {
+    const Overrides full = {"queues.jobs.overflow=reject-publish",
+                            "queues.jobs.max-length=" + limit};
+    EXPECT_EQ(findings_with(delayed, full), overtaken);
+  }
+}
+
 TEST(ObservedRules, Before42ARequeueDropsTheHeadsOfAQuorumQueueNewestFirst) {  // D23
   // The worker holds two messages, and the queue has room for none.
   const Overrides spills = {
