@@ -7,7 +7,6 @@
 namespace ackcheck {
 namespace {
 
-constexpr Faults kRestarts = {Fault::BrokerCrash, Fault::PowerLoss};
 constexpr Index kQuorumPrefetchCap = 2000;  // K10
 
 Index limit_from(std::optional<std::int64_t> limit) {

@@ -6,6 +6,9 @@
 
 namespace ackcheck {
 
+// The faults after which a node comes back with its disk.
+inline constexpr Faults kRestarts = {Fault::BrokerCrash, Fault::PowerLoss};
+
 // A publish step of one of a queue's consumers. Form::published has a route for each.
 struct PublishStep {
   Publish publish;

@@ -5,7 +5,7 @@
 namespace ackcheck {
 
 bool may_vanish(const QueuePlan& queue, const Blueprint& plan) {
-  const bool restarts = plan.faults.intersects({Fault::BrokerCrash, Fault::PowerLoss});
+  const bool restarts = plan.faults.intersects(kRestarts);
   const bool loses_disk = plan.faults.contains(Fault::NodeLoss) &&
                           (plan.nodes == 1 || queue.type == QueueType::Classic);
   return queue.auto_delete || queue.exclusive || queue.expires || queue.declared_by_consumer ||

@@ -1,3 +1,4 @@
+// The ways through the exchanges that a message may take once parts of the topology have vanished.
 #pragma once
 
 #include "compile.hpp"
@@ -15,6 +16,7 @@ std::vector<Route::Hop> possible_hops(const Topology& topology, const Plan& plan
 // The queues that a message reaches without passing an exchange that has an alternate.
 Indexes queues_before_alternates(const std::vector<Route::Hop>& hops);
 
+// Whether there can be a moment at which the queue and its bindings are missing.
 bool may_vanish(const QueuePlan& queue, const Blueprint& plan);
 
 }  // namespace ackcheck

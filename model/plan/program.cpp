@@ -23,7 +23,7 @@ void add_process(ConsumerPlan& plan, bool handles_failure) {
 // Returns where the list starts.
 Index add_list(const HandlerSteps& steps, ConsumerPlan& plan, PublishSteps& of_queue) {
   const Index start = plan.program.size();
-  const bool handles_failure = start > 0;
+  const bool handles_failure = start > 0;  // The handler itself comes first.
   for (const HandlerStep& step : steps) {
     if (step.kind == StepKind::Process) {
       add_process(plan, handles_failure);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "enabled.hpp"
+#include "settlement.hpp"
 
 namespace ackcheck::ACKCHECK_RULES {
 

@@ -89,8 +89,9 @@ inline void go_to_failure_steps(System& sys, const Handler& handler) {
   const ConsumerPlan& plan = *handler.instance.plan;
   const Job& job = handler.job();
   if (handler.instruction().handles_failure) {
-    const bool nothing_to_requeue = job.settled || plan.auto_ack;
-    return go_to(sys, handler, plan.on_second_failure + (nothing_to_requeue ? 1 : 0));
+    const Index requeue = plan.on_second_failure;
+    const Index end = requeue + 1;
+    return go_to(sys, handler, job.settled || plan.auto_ack ? end : requeue);
   }
   if (plan.max_attempts != kUnlimited) {
     Small& failures = marks_of(sys, handler).failures;
@@ -136,13 +137,13 @@ inline void run_code(System& sys, const Handler& handler) {
 inline void skip_processing(System& sys, const Handler& handler) {
   const Job& job = handler.job();
   ACKCHECK_TELL(sys, Skipped, .actor = at(handler.instance), .message = job.message);
-  const Form& form = sys.form(job.form);
-  for (const Index index : form.pays) {
-    if (sys.plan.guarantee != Guarantee::NoSilentLoss) break;
-    Debt& debt = debt_of(sys, job.message, index);
-    if (debt.keepers > 0) set_blame(debt, Cause::MarkedUnprocessed, handler.instance.plan->place);
+  if (sys.plan.guarantee == Guarantee::NoSilentLoss) {
+    for (const Index index : sys.form(job.form).pays) {
+      Debt& debt = debt_of(sys, job.message, index);
+      if (debt.keepers > 0) set_blame(debt, Cause::MarkedUnprocessed, handler.instance.plan->place);
+    }
+    handler.job().excused = 1;
   }
-  handler.job().excused = sys.plan.guarantee == Guarantee::NoSilentLoss;
   go_to(sys, handler, handler.instruction().if_marked);
 }
 

@@ -34,7 +34,7 @@ inline bool is_transacted(const System& sys, const Publisher& publisher) {
 inline void list_publishing(System& sys, ActionList& list) {
   for (const Producer& producer : sys.producers) {
     const bool has_message = !producer.failed.empty() || producer.state->sent < sys.plan.messages;
-    list.add_if(has_message && has_room(sys, producer), ActionKind::Send, producer.index);
+    list.add_if(has_message && may_send(sys, producer), ActionKind::Send, producer.index);
   }
   for (const Publisher& publisher : sys.publishers) {
     if (publisher.publications.empty()) continue;
@@ -165,7 +165,7 @@ inline void list_faults(System& sys, ActionList& list) {
   }
   for (const Producer& producer : sys.producers) {
     add_if(ActionKind::SendUnroutable, producer.index,
-           [&] { return has_new_message(sys, producer) && has_room(sys, producer); });
+           [&] { return has_new_message(sys, producer) && may_send(sys, producer); });
     add_if(ActionKind::ConfirmTimeout, producer.index, [&] { return can_time_out(producer); });
     add_if(ActionKind::ProducerCrash, producer.index, [&] {
       return !producer.failed.empty() || !channel_of(sys, producer).publications.empty();

@@ -103,7 +103,7 @@ inline void release(System& sys, Index message, const Standing& standing, Cause 
 }
 
 // A keeper that knows of a failure lets go all the same: a loss is its own doing.
-inline void abandon(System& sys, Index message, const Standing& standing, Cause cause,
+inline void give_up(System& sys, Index message, const Standing& standing, Cause cause,
                     Index place) {
   for (const Index index : standing.kept) {
     Debt& debt = debt_of(sys, message, index);
@@ -111,12 +111,14 @@ inline void abandon(System& sys, Index message, const Standing& standing, Cause 
   }
 }
 
+// A copy is lost.
 inline void destroy(System& sys, Index message, const Standing& standing, Cause cause,
                     Index place) {
   blame(sys, message, standing, cause, place);
   release(sys, message, standing, cause, place);
 }
 
+// Reconciliation does not miss a copy that waits in an owed queue that nobody processes.
 inline void count_shelved(System& sys, Index message, const Form& form, int change) {
   if (sys.shelved_columns == 0 || !form.shelved) return;
   for (const Index index : form.standing.debts) {

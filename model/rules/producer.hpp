@@ -13,7 +13,8 @@ inline bool sends_in_batches(const Producer& producer) {
   return producer.plan->confirm == Confirm::Batch || producer.plan->confirm == Confirm::Transaction;
 }
 
-inline bool has_room(const System& sys, const Producer& producer) {
+// A batch takes no more once its first answer has come.
+inline bool may_send(const System& sys, const Producer& producer) {
   const ProducerState& state = *producer.state;
   return state.outstanding < producer.plan->window && state.answered == 0 && !state.committing &&
          sys.any_node_up();
@@ -34,13 +35,12 @@ inline void clear_record(System& sys, const Producer& producer, Index message) {
   if (!producer.plan->reconcile) record.route = 0;
 }
 
-// The message counts as sent.
-inline void forget(System& sys, const Producer& producer, Index message,
-                   std::optional<Outcome> ignored = std::nullopt) {
+inline void count_as_sent(System& sys, const Producer& producer, Index message,
+                          std::optional<Outcome> ignored = std::nullopt) {
   const Cause cause = ignored ? ignoring(*ignored) : Cause::None;
   ACKCHECK_TELL(sys, Forgotten, .actor = at(producer), .message = message, .cause = cause);
   if (ignored) {
-    abandon(sys, message, owed_for(sys, message), cause, producer.index);
+    give_up(sys, message, owed_for(sys, message), cause, producer.index);
   } else {
     release(sys, message, owed_for(sys, message), Cause::Unroutable, producer.index);
   }
@@ -102,7 +102,7 @@ inline void send(System& sys, Producer& producer, bool wrong_key) {
   const Index message = again ? Index{producer.failed[0]} : begin_message(sys, producer, wrong_key);
   if (again) producer.failed.erase(0);
   publish(sys, channel_of(sys, producer), message, sys.messages[message].route, again);
-  if (producer.plan->confirm == Confirm::None) return forget(sys, producer, message);
+  if (producer.plan->confirm == Confirm::None) return count_as_sent(sys, producer, message);
   ++producer.state->outstanding;
 }
 
@@ -112,17 +112,21 @@ inline void commit(System& sys, Producer& producer) {
                 .other = at_exchange(sys.route(producer.plan->routes[0]).exchange));
 }
 
+inline bool has_publication(const Publisher& channel, Stage stage) {
+  return std::ranges::any_of(channel.publications,
+                             [stage](const Publication& sent) { return sent.stage == stage; });
+}
+
 inline void end_batch(Producer& producer) { *producer.state = {.sent = producer.state->sent}; }
 
 inline void disconnect(System& sys, Producer& producer, Detail why) {
   Publisher& channel = channel_of(sys, producer);
+  // A batch that has had a nack is known to have failed.
   const bool ignored = producer.plan->ignores.contains(Outcome::Disconnect) &&
-                       std::ranges::none_of(channel.publications, [](const Publication& sent) {
-                         return sent.stage == Stage::Failed;
-                       });
+                       !has_publication(channel, Stage::Failed);
   close_publisher(sys, channel, why, [&](const Publication& publication) {
     if (!ignored) return fail(sys, producer, publication.message);
-    forget(sys, producer, publication.message, Outcome::Disconnect);
+    count_as_sent(sys, producer, publication.message, Outcome::Disconnect);
   });
   end_batch(producer);
 }
@@ -144,23 +148,22 @@ inline void take_return(System& sys, Producer& producer, const Publication& publ
   if (!producer.plan->ignores.contains(Outcome::Return)) {
     return report(sys, producer, publication.message, owed);
   }
-  abandon(sys, publication.message, owed, Cause::ReturnIgnored, producer.index);
-  if (publication.awaited) forget(sys, producer, publication.message, Outcome::Return);
+  give_up(sys, publication.message, owed, Cause::ReturnIgnored, producer.index);
+  if (publication.awaited) count_as_sent(sys, producer, publication.message, Outcome::Return);
 }
 
 // Once every message of a batch is answered, it has succeeded or failed as a whole.
 inline void finish_batch(System& sys, Producer& producer) {
   if (producer.state->answered < producer.state->outstanding) return;
   Publisher& channel = channel_of(sys, producer);
-  const bool failed = std::ranges::any_of(
-      channel.publications, [](const Publication& sent) { return sent.stage == Stage::Failed; });
-  for (Index at = 0; at < channel.first_in_flight();) {
-    const Publication publication = channel.publications[at];
-    erase_publication(channel, at);
+  const bool failed = has_publication(channel, Stage::Failed);
+  while (channel.first_in_flight() > 0) {
+    const Publication publication = channel.publications[0];
+    erase_publication(channel, 0);
     if (failed) {
       fail(sys, producer, publication.message);
     } else {
-      forget(sys, producer, publication.message);
+      count_as_sent(sys, producer, publication.message);
     }
   }
   end_batch(producer);
@@ -181,21 +184,23 @@ inline void take_answer(System& sys, Producer& producer, Index position) {
   producer.state->outstanding -= publication.awaited;
   if (outcome == Outcome::Return) return take_return(sys, producer, publication);
   if (outcome && !ignored) return fail(sys, producer, publication.message);
-  forget(sys, producer, publication.message, outcome);
+  count_as_sent(sys, producer, publication.message, outcome);
 }
 
 inline void take_commit_answer(System& sys, Producer& producer) {
   Publisher& channel = channel_of(sys, producer);
   const auto answer_all = [&](Stage stage) {
-    for (Index at = 0; at < channel.publications.size(); ++at) {
-      const Index before = channel.publications.size();
-      if (channel.publications[at].stage == stage) take_answer(sys, producer, at);
-      at -= before - channel.publications.size();
+    // An answer either removes its publication or moves it to a later stage.
+    for (Index at = 0; at < channel.publications.size();) {
+      if (channel.publications[at].stage == stage) {
+        take_answer(sys, producer, at);
+      } else {
+        ++at;
+      }
     }
   };
   answer_all(Stage::Returned);  // T2
-  const auto is_refused = [](const Publication& sent) { return sent.stage == Stage::Refused; };
-  if (std::ranges::any_of(channel.publications, is_refused)) {
+  if (has_publication(channel, Stage::Refused)) {
     return disconnect(sys, producer, Detail::CommitFailed);  // T7
   }
   answer_all(Stage::Accepted);
@@ -243,7 +248,7 @@ inline void time_out(System& sys, Producer& producer) {
 
 inline void crash(System& sys, Producer& producer) {
   const auto die_with = [&](Index message) {
-    abandon(sys, message, owed_for(sys, message), Cause::ProducerCrashed, producer.index);
+    give_up(sys, message, owed_for(sys, message), Cause::ProducerCrashed, producer.index);
     clear_record(sys, producer, message);
   };
   close_publisher(sys, channel_of(sys, producer), Detail::ClientCrash, [&](const auto& sent) {
