@@ -74,6 +74,11 @@ std::vector<std::string> assumptions_of(const Design& design) {
         design.queues, [](const Queue& each) { return each.type == QueueType::Classic; },
         "a consumer that the broker cancels, because its queue went down, subscribes again");
   }
+  if (design.broker.nodes > 3) {
+    assume_if(
+        design.queues, [](const Queue& each) { return each.type == QueueType::Quorum; },
+        "a quorum queue has a member on every node, where the broker's default is three");
+  }
   assumed.emplace_back("nobody deletes, purges or reconfigures anything while the system runs");
   return assumed;
 }

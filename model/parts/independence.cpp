@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <set>
 
+#include "../plan/minority.hpp"
+
 namespace ackcheck {
 namespace {
 
@@ -140,8 +142,10 @@ bool outages_only_delay(const Blueprint& plan) {
   const auto is_quorum = [](const QueuePlan& queue) {
     return queue.type == QueueType::Quorum && !queue.zero_ttl && queue.max_length > 0;
   };
+  const auto is_nacked = [&](const Route& route) { return is_nacked_by_minority(route, plan); };
   return plan.nodes == 1 ||
-         (std::ranges::all_of(plan.queues, is_quorum) && !plan.exchanges_may_vanish);
+         (std::ranges::all_of(plan.queues, is_quorum) && !plan.exchanges_may_vanish &&
+          std::ranges::none_of(plan.routes, is_nacked));
 }
 
 }  // namespace

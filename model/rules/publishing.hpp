@@ -1,6 +1,7 @@
 // A publishing connection, as the broker sees it: frames come in, and answers fall due.
 #pragma once
 
+#include "../plan/minority.hpp"
 #include "transit.hpp"
 
 namespace ackcheck::ACKCHECK_RULES {
@@ -44,7 +45,10 @@ inline Stage offer(System& sys, const Publication& publication, bool in_commit) 
   blame_routing(sys, message, route);
   Stage stage = Stage::Accepted;
   const Index targets = for_each_target(sys, route, [&](Queue& queue, Index form_index) {
-    const Detail why = refusal(sys, queue, true, publication.early);
+    const bool no_majority = queue.plan->type == QueueType::Quorum && !is_available(sys, queue);
+    const Detail why = no_majority && is_nacked_by_minority(route, sys.plan)
+                           ? Detail::QueueDown
+                           : refusal(sys, queue, true, publication.early);
     if (why == Detail::None) {
       return enqueue(
           sys, queue, route,
