@@ -96,7 +96,7 @@ bool CodeRunner::resume(Index frame, bool step_failed) {
     if (!step_failed) carry_out(*request);
     request->waiter.resume();
   } else {
-    running.task->handle_.resume();
+    running.task->runnable().resume();
   }
   running.awaited = {.kind = Instruction::Kind::End};
   if (running.task->handle_.done()) return conclude(*running.task);

@@ -76,7 +76,19 @@ struct Scenario::Script {
   std::size_t first_recent = 0;  // The event from which expectations look.
   bool has_expected = false;
 
+  // With a misspelt name, an expectation that something does not happen could never fail.
+  void require_known(std::string_view name) const {
+    Words names = names_in(rig.plan().places);
+    std::ranges::copy(rig.plan().exchange_names, std::back_inserter(names));
+    const auto is_known = [&](std::string_view it) { return std::ranges::count(names, it) > 0; };
+    if (name.empty() || name.starts_with('#') || is_known(name) ||
+        is_known(name.substr(0, name.rfind('#'))))
+      return;
+    fail("the design has nothing called " + in_quotes(name) + did_you_mean(name, names));
+  }
+
   std::optional<Action> find(ActionKind kind, std::string_view who) {
+    require_known(who);
     const ActionRow& row = row_of(kind);
     for (const Action action :
          row.fault ? rig.world().fault_actions() : rig.world().ordinary_actions()) {
@@ -97,6 +109,7 @@ struct Scenario::Script {
   }
 
   bool has_seen(const EventPattern& pattern) {
+    require_known(pattern.at.value_or(""));
     has_expected = true;
     return std::any_of(rig.events().begin() + first_recent, rig.events().end(), pattern);
   }

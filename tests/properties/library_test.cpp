@@ -226,6 +226,24 @@ TEST(HandlerCode, AnyOtherExceptionIsAFailure) {
   EXPECT_THAT(story_with(textbook(), code), HasSubstr(R"(does not throw "seen before")"));
 }
 
+TEST(HandlerCode, AnAwaitInAConditionWorksOrIsRefusedButNeverCrashes) {
+  const auto code = [](Delivery& delivery) -> Task {
+    if (co_await delivery.process_once(delivery.id)) co_await delivery.ack();
+  };
+  try {
+    Scenario(textbook(), {{"biller", code}}).drain().expect_queue("billing", "");
+  } catch (const InputError& error) {
+    EXPECT_THAT(error.what(), HasSubstr("miscompiles"));
+  }
+}
+
+TEST(Scenario, RefusesAMisspeltName) {
+  EXPECT_THAT([] { Scenario(textbook()).expect_no({.kind = EventKind::Enqueued, .at = "biling"}); },
+              ThrowsMessage<ScenarioError>(HasSubstr(R"(did you mean "billing"?)")));
+  EXPECT_THROW(Scenario(textbook()).expect_impossible(ActionKind::Handle, "biler#1"),
+               ScenarioError);
+}
+
 TEST(HandlerCode, MisuseIsRefusedByName) {
   const auto refuses = [](const char* words) {
     return ThrowsMessage<InputError>(HasSubstr(words));

@@ -9,6 +9,7 @@
 // Runs are played again while they shrink: keep state in the coroutine and the store, nowhere else.
 #pragma once
 
+#include <ackcheck/model/diagnostics.hpp>
 #include <ackcheck/model/run.hpp>
 #include <coroutine>
 #include <functional>
@@ -110,25 +111,33 @@ class [[nodiscard]] Task : public std::suspend_always {
         return ended.promise().caller;
       }
     };
+    // g++ 12.2 can lay a frame out wrongly, and then its two addresses differ.
+    struct Start : std::suspend_always {
+      promise_type* promise = nullptr;
+      void await_suspend(std::coroutine_handle<> frame) const noexcept {
+        promise->is_miscompiled = frame != Handle::from_promise(*promise);
+      }
+    };
 
     Task get_return_object() { return Task(Handle::from_promise(*this)); }
-    static std::suspend_always initial_suspend() { return {}; }
+    Start initial_suspend() { return {{}, this}; }
     static Return final_suspend() noexcept { return {}; }
     void return_void() {}
     void unhandled_exception() { thrown = std::current_exception(); }
 
     std::coroutine_handle<> caller = std::noop_coroutine();
     std::exception_ptr thrown;
+    bool is_miscompiled = false;
   };
 
   Task(Task&& other) noexcept : handle_(std::exchange(other.handle_, {})) {}
   ~Task() {
-    if (handle_) handle_.destroy();
+    if (handle_ && !handle_.promise().is_miscompiled) handle_.destroy();
   }
 
   std::coroutine_handle<> await_suspend(std::coroutine_handle<> caller) {
     handle_.promise().caller = caller;
-    return handle_;
+    return runnable();
   }
   void await_resume() const {
     if (handle_.promise().thrown) std::rethrow_exception(handle_.promise().thrown);
@@ -138,6 +147,13 @@ class [[nodiscard]] Task : public std::suspend_always {
   friend class CodeRunner;
   using Handle = std::coroutine_handle<promise_type>;
   explicit Task(Handle handle) : handle_(handle) {}
+
+  [[nodiscard]] Handle runnable() const {
+    if (!handle_.promise().is_miscompiled) return handle_;
+    throw InputError(
+        {},
+        "this compiler miscompiles co_await in a condition; put its result in a variable first");
+  }
 
   Handle handle_;
 };
