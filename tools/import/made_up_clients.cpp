@@ -11,6 +11,9 @@
 namespace ackcheck {
 namespace {
 
+// A producer with more is hard to read, and each part of a check looks at all of them.
+constexpr std::size_t kMostKeys = 50;
+
 // "sender", "sender-2", ...
 std::string numbered(const std::string& name, std::size_t earlier) {
   return earlier == 0 ? name : fmt::format("{}-{}", name, earlier + 1);
@@ -31,7 +34,8 @@ class ClientWriter {
     std::vector<Producer>& producers = design_->producers;
     const auto [found, is_new] =
         indexes_.try_emplace({way.exchange, "", way.headers}, producers.size());
-    if (is_new) {
+    if (is_new || producers[found->second].keys.size() == kMostKeys) {
+      found->second = producers.size();
       const Producer best = Layout::best_producer(way);
       Producer& added = producers.emplace_back(pattern_ != nullptr ? pattern_->producer : best);
       added.name = numbered("sender", found->second);
