@@ -4,6 +4,7 @@
 
 #include <ackcheck/traces/trace_file.hpp>
 #include <ackcheck/traces/wording.hpp>
+#include <boost/algorithm/string/replace.hpp>
 
 namespace ackcheck::dot {
 
@@ -30,10 +31,10 @@ std::string html(const std::vector<std::string>& lines, std::string_view align) 
   std::string label;
   for (const std::string& line : lines) {
     // Graphviz expands \N and its like even in HTML labels, and refuses a bare ]]>.
-    for (const char c : xml_escaped(line.empty() ? " " : line)) {
-      label += c == '\\' ? std::string("\\\\") : c == ']' ? "&#93;" : std::string(1, c);
-    }
-    label += fmt::format("<br align=\"{}\"/>", align);
+    std::string text = xml_escaped(line.empty() ? " " : line);
+    boost::replace_all(text, "\\", "\\\\");
+    boost::replace_all(text, "]", "&#93;");
+    label += fmt::format("{}<br align=\"{}\"/>", text, align);
   }
   return label;
 }

@@ -12,7 +12,7 @@ struct Beat {
   std::vector<MessageNumber> messages;
   std::vector<Actor> actors;
   std::vector<Actor> others;
-  bool follows_confirm = false;  // Its step began with a confirm, and no return.
+  bool follows_confirm = false;  // Its step begins with a confirm.
 };
 
 struct Scene {

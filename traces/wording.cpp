@@ -1,3 +1,4 @@
+#include <fmt/color.h>
 #include <fmt/format.h>
 
 #include <ackcheck/traces/wording.hpp>
@@ -119,9 +120,12 @@ std::vector<std::string> wrapped_beside(std::string_view text, std::size_t inden
 }
 
 std::string painted(std::string_view text, Paint paint) {
-  constexpr auto kCodes = std::to_array({"", "1", "1;31", "1;32", "1;33"});
   if (paint == Paint::None) return std::string(text);
-  return fmt::format("\x1b[{}m{}\x1b[0m", kCodes.at(static_cast<std::size_t>(paint)), text);
+  fmt::text_style style = fmt::emphasis::bold;
+  if (paint == Paint::Red) style |= fg(fmt::terminal_color::red);
+  if (paint == Paint::Green) style |= fg(fmt::terminal_color::green);
+  if (paint == Paint::Yellow) style |= fg(fmt::terminal_color::yellow);
+  return fmt::format(style, "{}", text);
 }
 
 std::string printable(std::string_view text) {

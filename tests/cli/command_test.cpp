@@ -189,7 +189,7 @@ TEST_F(Shell, CommandsOnADesignTakeTheSameOptions) {
 
 TEST_F(Shell, ColourNeedsATerminalAndNoObjection) {
   const std::string on_terminal = "TERM=xterm script -qec 'ackcheck check textbook.yaml' /dev/null";
-  EXPECT_THAT(run("NO_COLOR= " + on_terminal).out, HasSubstr("\x1b[1;32mHOLDS"));
+  EXPECT_THAT(run("NO_COLOR= " + on_terminal).out, HasSubstr("\x1b[32mHOLDS"));
   EXPECT_THAT(run("NO_COLOR=1 " + on_terminal).out, HasSubstr(": HOLDS"));
 }
 
