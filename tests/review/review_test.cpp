@@ -98,6 +98,8 @@ TEST(Review, DroppingAFaultFromTheCheckHidesNothing) {
 
 TEST(Review, PassesNothingEmptily) {
   EXPECT_EQ(summary_of(review(textbook({"producers=null"}))).front(), "Nothing was checked.");
+  EXPECT_THAT(summary_of(review(textbook({"exchanges.orders.not-modelled=a plugin"}))).front(),
+              HasSubstr("a plugin"));
   const Review one_message = review(textbook({"check.messages=1"}));
   EXPECT_EQ(cell(one_message, {Fault::NetworkDrop}, Guarantee::InOrder).verdict, Verdict::Violated);
 }

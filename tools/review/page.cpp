@@ -23,7 +23,9 @@ std::string lower_first(std::string_view title) {
 }
 
 bool is_vacuous(const Review& review) {
-  return std::ranges::count(review.matrix.report.warnings, "nothing-owed", &Warning::id) > 0;
+  const Report& report = review.matrix.report;
+  return report.verdict() == Verdict::Holds &&
+         std::ranges::count(report.warnings, "nothing-owed", &Warning::id) > 0;
 }
 
 std::string violated_sentence(const Matrix& matrix) {
