@@ -1,6 +1,7 @@
 // The plan of the search, the choice among its fixes, and what else they do.
 #include <ackcheck/model/effective.hpp>
 #include <ackcheck/model/formats/design_file.hpp>
+#include <span>
 
 #include "paths.hpp"
 #include "search.hpp"
@@ -16,6 +17,8 @@ constexpr std::size_t kMostDesigns = 400;
 constexpr std::size_t kMostDesignsOfAPath = 30;
 // With findings at more places, the sets of changes are too many to try in order.
 constexpr std::size_t kMostPlaces = 8;
+// Some findings are enough to start from, so the first check need not come to its end.
+constexpr double kFirstShare = 0.1;
 // The rest of the time is kept for the other guarantees.
 constexpr double kSearchShare = 0.75;
 // One check gets this part of the search's time, or this many times what the first check took.
@@ -84,6 +87,24 @@ void keep_the_best(std::vector<Fix>& fixes) {
   fixes.resize(std::min(fixes.size(), kMostFixes));
 }
 
+// One finding is enough here, and a trace for each of many queues takes long. So a large design is
+// first asked about a few queues alone.
+Diagnosis examine_for(Guarantee guarantee, const Design& design, Examiner& examiner,
+                      Seconds limit) {
+  if (design.consumers.size() > kMostPlaces) {
+    Design few = asking_for(design, {});
+    const std::span first(design.consumers.begin(), kMostPlaces);
+    for (Queue& queue : few.queues) {
+      if (std::ranges::count(first, queue.name, &Consumer::queue) > 0)
+        queue.guarantees = GuaranteeSet{guarantee};
+    }
+    limit /= 2;
+    Diagnosis diagnosis = examiner.examine(few, limit);
+    if (diagnosis.verdict() == Verdict::Violated) return diagnosis;
+  }
+  return examiner.examine(asking_for(design, {guarantee}), limit);
+}
+
 void add_effects(const Design& design, FixReport& report, const CheckOptions& options) {
   Examiner examiner(options);
   const bool is_uniform = std::ranges::none_of(
@@ -91,8 +112,8 @@ void add_effects(const Design& design, FixReport& report, const CheckOptions& op
   auto checks_left = static_cast<double>(kGuarantees.size() * (report.fixes.size() + 1));
   for (const GuaranteeRow& row : kGuarantees) {
     const auto examine = [&](const Design& candidate) {
-      return examiner.examine(asking_for(candidate, {row.value}),
-                              examiner.allowance().left() / checks_left--);
+      return examine_for(row.value, candidate, examiner,
+                         examiner.allowance().left() / checks_left--);
     };
     const auto asked =
         std::ranges::find(report.before.guarantees, row.value, &GuaranteeReport::guarantee);
@@ -125,7 +146,9 @@ std::vector<Finding> findings_beyond(Design fixed, const CheckOptions& options) 
 
 FixReport fix(const Design& design, const CheckOptions& options, Effects effects) {
   Allowance allowance(options);
-  FixReport report{.before = allowance.check(design, 0.5)};
+  FixReport report{.before = allowance.check(design, kFirstShare)};
+  if (report.before.verdict() == Verdict::Inconclusive)
+    report.before = allowance.check(design, 0.5);
   if (report.before.verdict() != Verdict::Violated) return report;
   report.fixes = find_fixes(design, allowance.share(kSearchShare), report);
   if (report.fixes.empty()) return report;

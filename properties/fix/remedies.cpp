@@ -74,8 +74,9 @@ struct Moves {
   Move unlimit_attempts = set_on(kConsumers, {"max-attempts", "null", "never let {} give a message up", kNewPart}, &Consumer::max_attempts);
 
   Move find_a_queue = all_of({bind_expected_queues, declare_early, keep, durable, durable_exchange});
+  Move outlast_the_outage = all_of({after(Fault::NodeLoss, all_of({use_quorum_queue, add_nodes})), after(Fault::PowerLoss, use_quorum_queue)});
   Move keep_the_copy = all_of({add_parking_queue, lift_limits});
-  Move save_dead_letters = all_of({correct_exchange_name, redirect_dead_letters, hold_dead_letters, find_a_queue, after(Fault::NodeLoss, all_of({use_quorum_queue, add_nodes})), keep_the_copy, use_quorum_queue});
+  Move save_dead_letters = all_of({correct_exchange_name, redirect_dead_letters, hold_dead_letters, find_a_queue, outlast_the_outage, keep_the_copy, use_quorum_queue});
   Move end_the_loop = all_of({add_missing_ack, limit_attempts, reject_failures});
 };
 
@@ -110,7 +111,7 @@ Move moves_for(Cause cause) {
     case Rejected: return all_of({add_parking_queue, requeue_failures});
     case DeadLetterUnroutable: case DeadLetterRefused: case DeadLetterCycle: return all_of({m.save_dead_letters, m.refuse, requeue_failures});
     case AutoAck: return ack_manually;
-    case AckedUnprocessed: return all_of({ack_last, m.confirm, m.heed, requeue_failures});
+    case AckedUnprocessed: return all_of({ack_last, m.confirm, m.heed, requeue_failures, m.outlast_the_outage});
     case MultipleAck: return all_of({ack_singly, m.one_handler, m.prefetch_one, requeue_failures});
     case StaleAck: return m.drop_stale_acks;
     case MarkedUnprocessed: return m.deduplicate;

@@ -84,6 +84,10 @@ std::optional<Changes> FixSearch::descend(Changes changes) {
       }
     }
     if (changes.size() == size) break;
+    // What the other changes leave may have a plainer remedy than the last resort.
+    const auto is_plain = [](const Change& change) { return change.effort < kLastResort; };
+    const auto rest = std::stable_partition(changes.begin() + size, changes.end(), is_plain);
+    if (rest != changes.begin() + size) changes.erase(rest, changes.end());
   }
   return std::nullopt;
 }
