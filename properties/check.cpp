@@ -7,26 +7,33 @@
 namespace ackcheck {
 namespace {
 
-// Every search gets this far before any goes further, so that a large one cannot use up the budget
-// before a small one has had its turn.
-constexpr std::uint64_t kStatesAtFirst = 100'000;
+// Every search gets some way before any goes further, and those for a guarantee that is violated
+// already get little time, so that none can use up the budget before another has had its turn.
+Report check_guarantees(const std::shared_ptr<const Design>& design, GuaranteeSet guarantees,
+                        const CheckOptions& options) {
+  Budget budget(options.limits);
+  std::deque<GuaranteeCheck> checks;
+  std::vector<GuaranteeReport> reports;
+  for (const Guarantee guarantee : guarantees.values()) {
+    reports.push_back(
+        checks.emplace_back(design, guarantee, options.reductions, budget).run(kStatesAtFirst));
+  }
+  for (const bool violated : {true, false}) {
+    budget.hurry(violated && options.reductions);
+    for (std::size_t at = 0; at < checks.size(); ++at) {
+      if (!checks[at].wants_more() || (reports[at].verdict == Verdict::Violated) != violated)
+        continue;
+      reports[at] = checks[at].run(SearchOptions{}.most_states);
+    }
+  }
+  return complete_report(*design, std::move(reports), budget);
+}
 
 }  // namespace
 
 Report check(const Design& design, const CheckOptions& options) {
   validate(design);
-  Budget budget(options.limits);
-  const auto shared = std::make_shared<const Design>(design);
-  std::deque<GuaranteeCheck> checks;
-  std::vector<GuaranteeReport> reports;
-  for (const Guarantee guarantee : guarantees_of(design).values()) {
-    reports.push_back(
-        checks.emplace_back(shared, guarantee, options.reductions, budget).run(kStatesAtFirst));
-  }
-  for (std::size_t at = 0; at < checks.size(); ++at) {
-    if (checks[at].wants_more()) reports[at] = checks[at].run(SearchOptions{}.most_states);
-  }
-  return complete_report(design, std::move(reports), budget);
+  return check_guarantees(std::make_shared<const Design>(design), guarantees_of(design), options);
 }
 
 Replay replay(const Trace& trace, const CheckOptions& options) {
@@ -54,9 +61,7 @@ Replay replay(const Trace& trace, const CheckOptions& options) {
   }
   replay.result = all_taken ? Replay::Result::NotReproduced : Replay::Result::Diverged;
   replay.run = record(witness.plan(), allowed);
-  Budget budget(options.limits);
-  GuaranteeCheck again(design, guarantee, options.reductions, budget);
-  replay.check = complete_report(*design, {again.run(SearchOptions{}.most_states)}, budget);
+  replay.check = check_guarantees(design, {guarantee}, options);
   return replay;
 }
 

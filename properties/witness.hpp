@@ -2,8 +2,7 @@
 #pragma once
 
 #include <ackcheck/properties/report.hpp>
-#include <ackcheck/sim/play.hpp>
-#include <ackcheck/sim/traps.hpp>
+#include <ackcheck/sim/demonstrator.hpp>
 
 namespace ackcheck {
 
@@ -15,8 +14,7 @@ class Witness {
 
   // The steps in this plan's indexes, up to the first whose actor it lacks.
   [[nodiscard]] Steps find_steps(const std::vector<NamedStep>& steps) const;
-  // How many of the steps the design allows, one after the other.
-  Steps allowed_part(const Steps& steps);
+  Steps allowed_part(const Steps& steps) { return demonstrator_.allowed_part(steps); }
 
   // The finding, if the steps cause the violation or lead to a state where it can become lasting.
   std::optional<Finding> confirm(const Violation& violation, const Steps& steps);
@@ -24,24 +22,13 @@ class Witness {
   std::optional<Finding> confirm_shrunk(const Violation& violation, const Steps& steps);
 
  private:
-  struct Showing {
-    Steps steps;
-    Steps loop;
-    Breach breach;
-  };
-
-  std::optional<Showing> show(const Violation& violation, const Steps& steps, IfNotAllowed policy,
-                              std::size_t most_states);
+  [[nodiscard]] Breach breach_of(const Violation& violation) const;
   [[nodiscard]] Finding describe(const Violation& violation, Showing showing) const;
 
   std::shared_ptr<const Design> design_;
   Plan plan_;
-  std::unique_ptr<RoomyWorld> world_;
+  Demonstrator demonstrator_;
   std::map<Actor, Index> places_;
-  std::vector<Focus> foci_;
 };
-
-// Whether the violation is a state with no way out, and not the doing of one step.
-bool is_lasting(Cause cause);
 
 }  // namespace ackcheck

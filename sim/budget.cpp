@@ -44,6 +44,10 @@ std::optional<std::string> Budget::reason_to_stop(std::uint64_t bytes_held) cons
   if (seconds_used() >= limits_.time.count()) {
     return fmt::format("the time limit of {:g} s was reached", limits_.time.count());
   }
+  if (hurried_ && seconds_used() * 10 >= limits_.time.count()) {
+    return fmt::format("the search for more ended at a tenth of the time limit of {:g} s",
+                       limits_.time.count());
+  }
   if (bytes_held > limits_.memory_bytes) {
     return fmt::format("the memory limit of {} MB was reached", limits_.memory_bytes >> 20);
   }

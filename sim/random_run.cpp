@@ -19,13 +19,6 @@ Index estimate_steps(const Plan& plan) {
 
 }  // namespace
 
-std::size_t most_trap_states(const Plan& plan) {
-  constexpr std::size_t kMostRecords = 4'000'000;
-  const std::size_t records =
-      plan.total_messages() + 10 * (plan.places.size() + plan.instances.size());
-  return std::max<std::size_t>(kMostRecords / std::max<std::size_t>(records, 1), 4);
-}
-
 RandomRunner::RandomRunner(const Plan& plan, const Budget& budget)
     : plan_(plan),
       parts_(foci_of(plan)),
@@ -129,7 +122,7 @@ void RandomRunner::drain() {
 bool RandomRunner::is_trapped() {
   std::vector<Breach> breaches;
   for (const Focus& part : parts_) {
-    const auto traps = find_traps(plan_, *world_, part, most_trap_states(plan_) / 16 + 4);
+    const auto traps = find_traps(plan_, *world_, part, {most_trap_states(plan_) / 16 + 4});
     if (!traps || traps->empty() || !traps->front().path.empty()) return false;
     for (const Trap::Harm& harm : traps->front().harms) breaches.push_back(harm.breach);
   }
@@ -152,8 +145,7 @@ void RandomRunner::take(Action action) {
 }
 
 void RandomRunner::note(const Breach& breach) {
-  const auto is_like = [&](const Breach& old) { return old.is_like(breach); };
-  if (std::ranges::any_of(outcome_.found, is_like)) return;
+  if (breach.is_among(outcome_.found)) return;
   outcome_.found.push_back(breach);
   if (!wanted_ || !wanted_->is_like(breach)) return;
   wanted_.reset();

@@ -7,25 +7,46 @@
 namespace ackcheck {
 namespace {
 
+bool is_mere_connect(const Plan& plan, Action action) {
+  if (action.kind != ActionKind::Connect) return false;
+  const ConsumerPlan& consumer = plan.consumers[plan.instances[action.subject].consumer];
+  return !plan.queues[consumer.queue].counts_subscribers();
+}
+
+std::vector<Action> actions_to_take(const Plan& plan, RoomyWorld& world, const Focus& focus,
+                                    const TrapSearch& search) {
+  std::vector<Action> actions;
+  for (const Action action : world.ordinary_actions()) {
+    if (action.is_timeout() || !focus.has(plan, action)) continue;
+    if (!search.sends_new_messages) {
+      if (action.kind == ActionKind::Send && !world.would_resend(action.subject)) continue;
+      // Otherwise each idle consumer would double the states.
+      if (is_mere_connect(plan, action)) return {action};
+    }
+    actions.push_back(action);
+  }
+  return actions;
+}
+
 // All that can be reached from one state, with the step behind each edge.
 class Basin {
  public:
-  Basin(const Plan& plan, const RoomyWorld& from, const Focus& focus) : plan_(plan), focus_(focus) {
+  Basin(const Plan& plan, const RoomyWorld& from, const Focus& focus, const TrapSearch& search)
+      : plan_(plan), focus_(focus), search_(search) {
     add(from.clone());
   }
 
-  bool explore(std::size_t most_states) {
+  bool explore() {
     for (Index state = 0; state < worlds_.size(); ++state) {
       first_edges_.push_back(steps_.size());
-      for (const Action action : worlds_[state]->ordinary_actions()) {
-        if (action.is_timeout() || !focus_.has(plan_, action)) continue;
+      for (const Action action : actions_to_take(plan_, *worlds_[state], focus_, search_)) {
         EveryChoice choices;
         do {
           std::unique_ptr<RoomyWorld> next = worlds_[state]->clone();
           NotingChooser chooser(choices, steps_.emplace_back(Step{action}).answers);
           if (!next->apply(action, chooser).empty()) graph_.has_exit[state] = true;
           graph_.edges.emplace_back(state, add(std::move(next)));
-          if (worlds_.size() > most_states) return false;
+          if (worlds_.size() > search_.most_states) return false;
         } while (choices.next());
       }
     }
@@ -67,14 +88,12 @@ class Basin {
     RoomyWorld& world = *worlds_[states.front()];
     std::vector<Trap::Harm> harms;
     for (const Breach& breach : world.diagnose(actions)) {
-      const auto is_like = [&](const Breach& other) { return other.is_like(breach); };
-      if (!focus_.places[breach.place] || std::ranges::any_of(harms, is_like, &Trap::Harm::breach))
-        continue;
+      if (!focus_.places[breach.place] || breach.is_among(harms, &Trap::Harm::breach)) continue;
       Trap::Harm& harm = harms.emplace_back(Trap::Harm{breach});
       if (edges.empty()) continue;
       // Of several loops, show one that is to blame.
       const auto blamed = std::ranges::find_if(edges, [&](Index edge) {
-        return std::ranges::any_of(world.diagnose({&steps_[edge].action, 1}), is_like);
+        return breach.is_among(world.diagnose({&steps_[edge].action, 1}));
       });
       harm.loop = loop_through(states.front(), blamed == edges.end() ? edges.front() : *blamed);
     }
@@ -115,6 +134,7 @@ class Basin {
 
   const Plan& plan_;
   const Focus& focus_;
+  TrapSearch search_;
   std::vector<std::unique_ptr<RoomyWorld>> worlds_;
   std::unordered_map<std::uint64_t, Index> states_;
   StateGraph graph_;
@@ -125,10 +145,36 @@ class Basin {
 }  // namespace
 
 std::optional<std::vector<Trap>> find_traps(const Plan& plan, const RoomyWorld& from,
-                                            const Focus& focus, std::size_t most_states) {
-  Basin basin(plan, from, focus);
-  if (!basin.explore(most_states)) return std::nullopt;
+                                            const Focus& focus, const TrapSearch& search) {
+  Basin basin(plan, from, focus, search);
+  if (!basin.explore()) return std::nullopt;
   return basin.traps();
+}
+
+Steps wander(const Plan& plan, RoomyWorld& world, const Focus& focus, const TrapSearch& search) {
+  Steps steps;
+  std::unordered_map<std::uint64_t, std::size_t> steps_to_state;
+  CodedChooser plainest(0);
+  while (steps.size() < search.most_states) {
+    const auto [first_visit, is_new] = steps_to_state.emplace(world.fingerprint(), steps.size());
+    if (!is_new) {
+      steps.resize(first_visit->second);
+      break;
+    }
+    const std::vector<Action> actions = actions_to_take(plan, world, focus, search);
+    if (actions.empty()) break;
+    // Taking turns keeps one loop from holding up the rest.
+    steps.push_back({actions[steps.size() % actions.size()]});
+    world.apply(steps.back().action, plainest);
+  }
+  return steps;
+}
+
+std::size_t most_trap_states(const Plan& plan) {
+  constexpr std::size_t kMostRecords = 4'000'000;
+  const std::size_t records =
+      plan.total_messages() + 10 * (plan.places.size() + plan.instances.size());
+  return std::max<std::size_t>(kMostRecords / std::max<std::size_t>(records, 1), 4);
 }
 
 }  // namespace ackcheck

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>
 
+#include "flow.hpp"
 #include "independence.hpp"
 
 namespace ackcheck {
@@ -79,10 +80,7 @@ class BranchFinder {
         join_queue(owed.place, form.queue);
       }
     }
-    Indexes exits = form.published;
-    exits.insert(exits.end(), {form.rejected, form.died});
-    for (const Index route : exits) {
-      if (route == kNone) continue;
+    for (const Index route : exits_of(form)) {
       for (const Route::Target& target : plan_.routes[route].targets)
         join_queue(queue.place, target.queue);
     }
@@ -163,6 +161,7 @@ bool Focus::has(const Blueprint& plan, Action action) const {
 
 std::vector<Focus> foci_of(const Blueprint& plan) {
   std::vector<Focus> foci;
+  const Indexes freeing = places_where_messages_free_others(plan);
   for (const Branch& branch : find_branches(plan)) {
     std::vector<bool>& places = foci.emplace_back().places;
     places.resize(plan.producers.size() + plan.queues.size() + plan.consumers.size());
@@ -173,6 +172,9 @@ std::vector<Focus> foci_of(const Blueprint& plan) {
     }
     // Reconciliation waits even for a consumer that no message reaches.
     if (plan.reconciles) places.assign(places.size(), true);
+    foci.back().traps_are_final =
+        !plan.reconciles &&
+        std::ranges::none_of(freeing, [&](Index place) { return places[place]; });
   }
   return foci;
 }

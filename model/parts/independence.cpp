@@ -8,6 +8,7 @@
 #include <set>
 
 #include "../plan/minority.hpp"
+#include "flow.hpp"
 
 namespace ackcheck {
 namespace {
@@ -69,7 +70,7 @@ Conduct conduct_of(const ConsumerPlan& consumer, const Blueprint& plan) {
 
 // Others fill a queue, keep its consumers busy, or are what its mirrors lack. One publish closes
 // the channel of the others, or declares an exchange that reroutes them.
-bool broker_links_messages(const Blueprint& plan) {
+Indexes places_where_broker_links(const Blueprint& plan) {
   const auto feels_others = [&](const QueuePlan& queue) {
     return queue.reached &&
            (can_reach_length_limit(queue, plan) || queue.zero_ttl || queue.replicas > 1);
@@ -81,8 +82,18 @@ bool broker_links_messages(const Blueprint& plan) {
     return (from_client && !plan.exchanges[route.exchange].exists) ||
            (plan.exchanges_may_vanish && std::ranges::any_of(route.hops, has_alternate));
   };
-  return plan.reconciles || std::ranges::any_of(plan.queues, feels_others) ||
-         std::ranges::any_of(plan.routes, reroutes);
+  Indexes places;
+  for (const QueuePlan& queue : plan.queues) {
+    if (feels_others(queue)) places.push_back(queue.place);
+  }
+  for (const Route& route : plan.routes) {
+    if (reroutes(route)) places.push_back(route.place);
+  }
+  return places;
+}
+
+bool broker_links_messages(const Blueprint& plan) {
+  return plan.reconciles || !places_where_broker_links(plan).empty();
 }
 
 bool fails_together(const ProducerPlan& producer) {
@@ -109,11 +120,10 @@ bool shrugs_off_requeues(const ConsumerPlan& consumer, const Blueprint& plan) {
          (!consumer.publishes && !any_form_in(plan, consumer.queue, goes_further));
 }
 
-// One copy's marker or failures decide what becomes of another. Skipping a copy does no harm only
-// if the one that set the marker has paid the same debts.
-bool remembers_copies(const ConsumerPlan& consumer, const Blueprint& plan) {
-  if (consumer.max_attempts != kUnlimited || consumer.deduplicate == Deduplicate::MarkFirst)
-    return true;
+// One copy's marker decides what becomes of another. Skipping a copy does no harm only if the one
+// that set the marker has paid the same debts.
+bool marker_links_copies(const ConsumerPlan& consumer, const Blueprint& plan) {
+  if (consumer.deduplicate == Deduplicate::MarkFirst) return true;
   return consumer.deduplicate != Deduplicate::None &&
          any_form_in(plan, consumer.queue, [&](const Form& one) {
            return any_form_in(plan, consumer.queue,
@@ -130,7 +140,8 @@ bool one_copy_tells_all(const Blueprint& plan) {
   };
   const auto links_copies = [&](const ConsumerPlan& consumer) {
     const Conduct conduct = conduct_of(consumer, plan);
-    return conduct.does_worse || remembers_copies(consumer, plan) ||
+    return conduct.does_worse || consumer.max_attempts != kUnlimited ||
+           marker_links_copies(consumer, plan) ||
            (conduct.abandons_after_failure && !shrugs_off_requeues(consumer, plan));
   };
   return std::ranges::none_of(plan.producers, forgets_batches) &&
@@ -146,6 +157,41 @@ bool outages_only_delay(const Blueprint& plan) {
   return plan.nodes == 1 ||
          (std::ranges::all_of(plan.queues, is_quorum) && !plan.exchanges_may_vanish &&
           std::ranges::none_of(plan.routes, is_nacked));
+}
+
+// Whether anything but further publishes and the ack follows a publish, so that it may be repeated.
+bool may_publish_without_end(const ConsumerPlan& consumer) {
+  bool published = false;
+  bool acked = false;
+  for (const Instruction& step : consumer.program) {
+    if (step.kind == Instruction::Kind::End) {
+      if (published && !acked && !consumer.auto_ack) return true;
+      published = acked = false;
+    }
+    published |= step.is(StepKind::Publish);
+    acked |= step.is(StepKind::Ack);
+    if (published && !step.is(StepKind::Publish) && !step.is(StepKind::Ack)) return true;
+  }
+  return false;
+}
+
+// Whether the copies of one message may multiply until they reach a length limit, however high. A
+// search then has to count them all.
+bool may_flood(const Blueprint& plan) {
+  constexpr Index kFew = 3;
+  const auto is_limited = [](const QueuePlan& queue) {
+    return queue.reached && queue.max_length != kUnlimited;
+  };
+  if (std::ranges::none_of(plan.queues, is_limited)) return false;
+  for (Index route = 0; route < plan.routes.size(); ++route) {
+    if (may_come_round(route, plan)) return true;
+  }
+  // While one queue is down and refuses a publish, its siblings take a copy of each repeat.
+  const bool repeats =
+      std::ranges::any_of(plan.consumers, &ConsumerPlan::publishes) ||
+      std::ranges::any_of(plan.producers, [](const auto& each) { return each.retries > kFew; });
+  return plan.max_faults > kFew || (repeats && !outages_only_delay(plan)) ||
+         std::ranges::any_of(plan.consumers, may_publish_without_end);
 }
 
 }  // namespace
@@ -170,11 +216,32 @@ bool messages_are_independent(const Blueprint& plan) {
           std::ranges::none_of(plan.consumers, disturbs));
 }
 
+Indexes places_where_messages_free_others(const Blueprint& plan) {
+  Indexes places = places_where_broker_links(plan);
+  for (const ConsumerPlan& consumer : plan.consumers) {
+    if (conduct_of(consumer, plan).does_worse) places.push_back(consumer.place);
+  }
+  return places;
+}
+
+// Stages leave other copies out, so those must do no more than hold one up or use up its attempts.
+bool is_worth_staging(const Blueprint& plan) {
+  const bool has_relay = std::ranges::any_of(plan.consumers, &ConsumerPlan::publishes);
+  if (!plan.needs_way_out() && !(plan.guarantee == Guarantee::NoSilentLoss && has_relay)) {
+    return false;
+  }
+  const auto links_copies = [&](const ConsumerPlan& each) {
+    return disturbs_other_deliveries(each, plan) || marker_links_copies(each, plan);
+  };
+  return !broker_links_messages(plan) && !may_flood(plan) &&
+         (one_copy_tells_all(plan) || std::ranges::none_of(plan.consumers, links_copies));
+}
+
 void allow_reductions(Blueprint& plan, Abstraction abstraction) {
   plan.outages_only_delay = outages_only_delay(plan);
   for (ConsumerPlan& consumer : plan.consumers)
     consumer.calm = !disturbs_other_deliveries(consumer, plan);
-  plan.follows_one_copy = one_copy_tells_all(plan);
+  plan.follows_one_copy = one_copy_tells_all(plan) && !may_flood(plan);
   for (QueuePlan& queue : plan.queues) queue.remembers_removed &= !plan.follows_one_copy;
   if (abstraction == Abstraction::None) return;
   plan.sheds_copies = plan.follows_one_copy;

@@ -10,4 +10,7 @@ bool can_reach_length_limit(const QueuePlan& queue, const Blueprint& plan);
 // Whether handling one delivery can close the channel of others, or settle them.
 bool disturbs_other_deliveries(const ConsumerPlan& consumer, const Blueprint& plan);
 
+// Where one message can get another, which is stuck, going again. Reconciliation can anywhere.
+Indexes places_where_messages_free_others(const Blueprint& plan);
+
 }  // namespace ackcheck

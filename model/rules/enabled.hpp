@@ -11,17 +11,25 @@ class ActionList {
  public:
   // No actor allows more actions at once than there are kinds.
   explicit ActionList(const Plan& plan)
-      : actions_(kActions.size() * (plan.places.size() + plan.instances.size() + plan.nodes)) {}
+      : room_(kActions.size() * (plan.places.size() + plan.instances.size() + plan.nodes)) {}
+  // A list is scratch space, and most copies of a world never use theirs.
+  ActionList(const ActionList& other) : room_(other.room_) {}
+  ActionList& operator=(const ActionList&) = delete;
 
   // Writes in any case, since a branch here would be hard to predict.
   void add_if(bool allowed, ActionKind kind, Index subject) {
     actions_[size_] = {kind, subject};
     size_ += allowed ? 1 : 0;
   }
-  void clear() { size_ = 0; }
+  void clear() {
+    if (actions_.empty()) [[unlikely]]
+      actions_.resize(room_);
+    size_ = 0;
+  }
   [[nodiscard]] std::span<const Action> view() const { return {actions_.data(), size_}; }
 
  private:
+  std::size_t room_;
   std::vector<Action> actions_;
   std::size_t size_ = 0;
 };

@@ -44,6 +44,14 @@ inline void waive(System& sys, Index message, const Standing& standing) {
   for (const Index index : standing.debts) debt_of(sys, message, index) = {};
 }
 
+// In a stage, the debts that go with a publish are now those of the stages after it.
+inline void hand_over(System& sys, Index message, const Route& route) {
+  if (!route.hands_over) return;
+  for (const Route::Target& target : route.targets) {
+    waive(sys, message, sys.form(target.form).standing);
+  }
+}
+
 // At-least-once asks nothing of a poison or wrongly keyed message.
 inline void exempt(System& sys, Index message) {
   for (Index index = 0; index < sys.debt_columns; ++index) debt_of(sys, message, index).due = 0;

@@ -76,7 +76,9 @@ inline bool use_retry(System& sys, const Producer& producer, Small& used) {
 }
 
 inline void fail(System& sys, Producer& producer, Index message) {
-  if (use_retry(sys, producer, sys.messages[message].retries)) {
+  if (producer.plan->stands_in) {
+    waive(sys, message, owed_for(sys, message));
+  } else if (use_retry(sys, producer, sys.messages[message].retries)) {
     send_again(sys, producer, message);
   } else {
     report(sys, producer, message, owed_for(sys, message));

@@ -86,6 +86,7 @@ inline bool take_frame(System& sys, Publisher& publisher, bool in_commit) {
   publication.stage = stage;
   publication.early = 0;
   --publisher.state->in_flight;
+  if (!route.confirmed) hand_over(sys, message, route);
   // A producer without confirms still hears of a return; a handler does not wait for one.
   const bool heard = publication.awaited || (!route.confirmed && publisher.instance == kNone);
   if (stage == Stage::Returned && heard) return true;  // The return keeps the debts.
@@ -137,6 +138,7 @@ inline std::optional<Outcome> send_answer(System& sys, const Publisher& publishe
   for (const Route::Target& target : route.targets) {
     mark_confirmed(sys, sys.queues[target.queue], message, target.form);
   }
+  hand_over(sys, message, route);
   return std::nullopt;
 }
 

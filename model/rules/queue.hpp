@@ -43,7 +43,7 @@ inline void enqueue(System& sys, Queue& queue, const Route& route, const Entry& 
   const Form& form = sys.form(entry.form);
   ACKCHECK_TELL(sys, Enqueued, .actor = at_exchange(route.exchange), .other = at(queue),
                 .message = entry.message, .persistent = form.persistent && queue.plan->durable);
-  if (queue.plan->bystander) return;
+  if (queue.plan->bystander || route.hands_over) return;
   if (queue.plan->parks()) note_ending(sys, Ending::Parked);
   keep(sys, entry.message, form.standing);
   count_shelved(sys, entry.message, form, +1);

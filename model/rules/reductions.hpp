@@ -67,7 +67,8 @@ inline bool has_unwritten_copy(const System& sys, const Publication& publication
         const auto is_unwritten = [&](const Entry& entry) {
           return entry.message == publication.message && !entry.written;
         };
-        return queue.plan->bystander || find_entry(queue, is_unwritten) != kNone;
+        return queue.plan->bystander || sys.route(publication.route).hands_over ||
+               find_entry(queue, is_unwritten) != kNone;
       });
 }
 

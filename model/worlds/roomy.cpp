@@ -39,6 +39,10 @@ class Roomy final : public WorldBase<RoomyWorld> {
     return std::make_unique<Roomy>(*this);
   }
 
+  [[nodiscard]] bool would_resend(Index producer) const override {
+    return !sys().producers[producer].failed.empty();
+  }
+
   void observe(std::vector<RawEvent>* events) override { sys().events = events; }
 
   [[nodiscard]] QueueContents contents(Index index, std::size_t most_shown) const override {

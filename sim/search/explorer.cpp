@@ -123,8 +123,7 @@ inline std::uint64_t Explorer::take(Action action, Index state, Chunk& chunk) {
 
 void Explorer::report_breaches(const Link& link, Chunk& chunk) {
   for (const Breach& breach : breaches_) {
-    const auto is_like = [&](const Breach& other) { return other.is_like(breach); };
-    if (std::ranges::any_of(reported_, is_like)) continue;
+    if (breach.is_among(reported_)) continue;
     reported_.push_back(breach);
     chunk.breaches.emplace_back(breach, link);
   }

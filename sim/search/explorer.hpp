@@ -19,6 +19,7 @@ class alignas(64) Explorer {
   PackedWorld& visit(Index state, Index depth);
   // The steps to a state, and then along one more link if given.
   Steps steps_to(Index state, std::optional<Link> last);
+  [[nodiscard]] std::size_t state_size() const { return state_.size(); }
   [[nodiscard]] const Coverage& coverage() const { return world_->coverage(); }
 
  private:

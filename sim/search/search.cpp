@@ -3,7 +3,6 @@
 // the same for any number of threads.
 #include <fmt/core.h>
 
-#include <ackcheck/model/parts.hpp>
 #include <algorithm>
 #include <atomic>
 #include <deque>
@@ -15,7 +14,9 @@
 namespace ackcheck {
 namespace {
 
-constexpr Index kChunkStates = 256;
+constexpr std::size_t kMostChunkStates = 256;
+// Large states come fewer at a time, so that a batch cannot overshoot the budget by much.
+constexpr std::size_t kMostChunkBytes = 1 << 16;
 constexpr std::size_t kChunksPerThread = 32;
 // A search that can find nothing goes on this far, to tell how messages end.
 constexpr Index kStatesForCoverage = 50'000;
@@ -52,6 +53,8 @@ class Search {
 
   void run() {
     const std::uint64_t first = explorer(0).first_fingerprint();
+    chunk_states_ =
+        std::clamp<std::size_t>(kMostChunkBytes / explorer(0).state_size(), 1, kMostChunkStates);
     merged_ = {{first, 0}};
     tables_[table_for(first, tables_.size())].keep_new(merged_);
     add_state({}, first);
@@ -90,11 +93,11 @@ class Search {
   }
 
   void add_chunks(const Level& level, bool by_faults) {
-    for (Index begin = level.begin; begin < level.end; begin += kChunkStates) {
+    for (Index begin = level.begin; begin < level.end; begin += chunk_states_) {
       if (batch_size_ == kChunksPerThread * tables_.size()) run_batch();
       if (batch_size_ == chunks_.size()) chunks_.emplace_back().shares.resize(tables_.size());
       Chunk& chunk = chunks_[batch_size_++];
-      chunk.states = {begin, std::min(level.end, begin + kChunkStates), level.depth, level.faults};
+      chunk.states = {begin, std::min(level.end, begin + chunk_states_), level.depth, level.faults};
       chunk.by_faults = by_faults;
       chunk.first_parent.reset();
       if (by_faults || begin == 0) continue;
@@ -106,7 +109,7 @@ class Search {
   void run_batch() {
     const std::span<Chunk> batch(chunks_.data(), std::exchange(batch_size_, 0));
     if (batch.empty()) return;
-    if (result_.found.size() == most_findings_ &&
+    if (options_.enough_findings && result_.found.size() >= *options_.enough_findings &&
         (!result_.found.empty() || tree_.size() > kStatesForCoverage)) {
       throw NothingLeftToFind{};
     }
@@ -156,7 +159,7 @@ class Search {
       const Link& link = chunk.links[position];
       if (std::exchange(parent, link.parent) != link.parent)
         parents_.push_back(chunk.bytes_of(parent));
-      if ((tree_.size() - level_begin_) % kChunkStates == 0)
+      if ((tree_.size() - level_begin_) % chunk_states_ == 0)
         first_parents_.push_back(parents_.end() - 1);
       add_state(link, fingerprint);
     }
@@ -170,8 +173,7 @@ class Search {
   }
 
   [[nodiscard]] bool is_new(const Breach& breach) const {
-    return std::ranges::none_of(
-        result_.found, [&](const Counterexample& old) { return old.breach.is_like(breach); });
+    return !breach.is_among(result_.found, &Counterexample::breach);
   }
 
   void note_overflow(const ContainerFull& full) {
@@ -196,8 +198,7 @@ class Search {
       }
       for (const Breach& breach : visit(states.front()).diagnose(loop)) {
         if (!is_new(breach)) continue;
-        const Steps steps = explorer(0).steps_to(states.front(), std::nullopt);
-        result_.found.push_back({breach, steps, true});
+        result_.found.push_back({breach, explorer(0).steps_to(states.front(), std::nullopt)});
       }
     }
   }
@@ -220,8 +221,7 @@ class Search {
   Crew& crew_;
   SearchResult& result_;
 
-  const std::optional<std::size_t> most_findings_ =
-      options_.reductions ? most_findings(plan_) : std::nullopt;
+  Index chunk_states_ = 0;
   Tree tree_;
   std::vector<SeenTable> tables_;
   Parents parents_;

@@ -1,6 +1,7 @@
 #include <ackcheck/properties/check.hpp>
 
 #include "support/findings.hpp"
+#include "support/pipelines.hpp"
 #include "support/property.hpp"
 
 namespace ackcheck::test {
@@ -9,8 +10,8 @@ namespace {
 using Reduced = std::function<Report(const Design&)>;
 
 // The same findings, each with the same number of faults, and so the same verdict.
-void agrees_with_unreduced(const Constraints& constraints, const Reduced& reduced) {
-  const Design design = *gen::designs(constraints);
+void agrees_with_unreduced(const rc::Gen<Design>& designs, const Reduced& reduced) {
+  const Design design = *designs;
   const Report expected = check_small(design, false);
   RC_PRE(expected.guarantees.front().gaps.empty());
   const Report found = reduced(design);
@@ -33,7 +34,8 @@ TEST(Reductions, ChangeNoFindingUnderAnyOneKindOfFault) {
   for (const GuaranteeRow& guarantee : kGuarantees) {
     for (const FaultRow& fault : kFaults) {
       const Constraints constraints = small_designs(guarantee.value, Faults{fault.value});
-      EXPECT_TRUE(holds_in(12, [&] { agrees_with_unreduced(constraints, with_reductions); }))
+      EXPECT_TRUE(
+          holds_in(12, [&] { agrees_with_unreduced(gen::designs(constraints), with_reductions); }))
           << guarantee.name << " under " << fault.name;
     }
   }
@@ -43,8 +45,9 @@ TEST(Reductions, ChangeNoFindingUnderMixedFaults) {
   for (const GuaranteeRow& guarantee : kGuarantees) {
     Constraints constraints = small_designs(guarantee.value, std::nullopt);
     constraints.most_producers = 2;
-    EXPECT_TRUE(holds_in(40, [&] { agrees_with_unreduced(constraints, with_reductions); }))
-        << guarantee.name;
+    EXPECT_TRUE(holds_in(40, [&] {
+      agrees_with_unreduced(gen::designs(constraints), with_reductions);
+    })) << guarantee.name;
   }
 }
 
@@ -53,7 +56,16 @@ TEST(Reductions, ChangeNoFindingInProtectedDesigns) {
   Constraints constraints = small_designs(Guarantee::NoSilentLoss, std::nullopt);
   constraints.protections = EnumSet<Protection>::all();
   constraints.features = {Feature::Clusters, Feature::Limits, Feature::Handling};
-  EXPECT_TRUE(holds_in(100, [&] { agrees_with_unreduced(constraints, with_reductions); }));
+  EXPECT_TRUE(
+      holds_in(100, [&] { agrees_with_unreduced(gen::designs(constraints), with_reductions); }));
+}
+
+TEST(Reductions, ChangeNoFindingInPipelines) {
+  for (const GuaranteeRow& guarantee : kGuarantees) {
+    const rc::Gen<Design> designs = changed_pipelines(guarantee.value);
+    EXPECT_TRUE(holds_in(60, [&] { agrees_with_unreduced(designs, with_reductions); }))
+        << guarantee.name;
+  }
 }
 
 TEST(Reductions, AnUnsoundOneIsCaught) {
@@ -63,8 +75,9 @@ TEST(Reductions, AnUnsoundOneIsCaught) {
   };
   const Constraints constraints =
       small_designs(Guarantee::NoSilentLoss, Faults{Fault::HandlerError});
-  const testing::AssertionResult result =
-      holds_in(2000, [&] { agrees_with_unreduced(constraints, one_message_whatever_the_design); });
+  const testing::AssertionResult result = holds_in(2000, [&] {
+    agrees_with_unreduced(gen::designs(constraints), one_message_whatever_the_design);
+  });
   EXPECT_NE(std::string(result.message()).find("Falsifiable"), std::string::npos);
 }
 

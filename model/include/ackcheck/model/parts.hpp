@@ -24,6 +24,18 @@ std::vector<Part> branches_of(const Part& part, const Plan& plan);
 // Whether one message can do nothing to another but hold it up.
 bool messages_are_independent(const Blueprint& plan);
 
+// What happens to one copy between two publishes. If every stage keeps a guarantee, the plan does.
+struct Stage {
+  Plan plan;
+  bool is_hypothetical = false;  // Some of its numbers are not the design's.
+};
+
+// Whether stages can prove the plan's guarantee, and do so with less work than one message takes.
+bool is_worth_staging(const Blueprint& plan);
+
+// For a plan with one producer. None if it cannot be cut.
+std::vector<Stage> stages_of(const Plan& plan);
+
 // Whether a search may cover more than the model does, so that a trace may turn out not to be real.
 enum class Abstraction : std::uint8_t { None, Allowed };
 
@@ -36,6 +48,7 @@ std::optional<std::size_t> most_findings(const Blueprint& plan);
 // A branch within the plan of the whole. The rest can stand still without changing its fate.
 struct Focus {
   std::vector<bool> places;
+  bool traps_are_final = false;  // No message gets one that is stuck out again.
 
   [[nodiscard]] bool has(const Blueprint& plan, Action action) const;
 };

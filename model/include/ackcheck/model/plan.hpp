@@ -71,6 +71,7 @@ struct ProducerPlan {
   EnumSet<Outcome> ignores;
   bool outbox = false;
   bool reconcile = false;
+  bool stands_in = false;    // For the stage before, which answers for a publish that fails.
   Indexes routes;            // One for each key with each set of headers.
   Indexes wrong_key_routes;  // Likewise: the same debts, under a key that does not pay them.
   Indexes keys;              // The indexes into those that a message may take.
@@ -220,9 +221,10 @@ struct Route {
   EnumSet<Outcome> ignores;
   Standing standing;
   std::vector<Target> targets;
-  std::vector<Hop> hops;  // Empty if nothing on the way can vanish.
-  bool cycles = false;    // The cycle rule took a target away.
-  bool opaque = false;    // It passes an exchange that the model does not know.
+  std::vector<Hop> hops;    // Empty if nothing on the way can vanish.
+  bool cycles = false;      // The cycle rule took a target away.
+  bool opaque = false;      // It passes an exchange that the model does not know.
+  bool hands_over = false;  // To later stages: its targets only answer.
 
   friend bool operator==(const Route&, const Route&) = default;
 };

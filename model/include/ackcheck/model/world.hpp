@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ackcheck/model/plan.hpp>
+#include <algorithm>
 #include <span>
 
 namespace ackcheck {
@@ -37,6 +38,12 @@ struct Breach {
 
   [[nodiscard]] bool is_like(const Breach& other) const {
     return cause == other.cause && place == other.place;
+  }
+  // Whether one of the items has a breach like this one.
+  template <class Items, class BreachOf = std::identity>
+  [[nodiscard]] bool is_among(const Items& items, BreachOf breach_of = {}) const {
+    return std::ranges::any_of(
+        items, [this](const Breach& other) { return is_like(other); }, breach_of);
   }
 };
 
@@ -112,6 +119,8 @@ class World {
 class RoomyWorld : public World {
  public:
   [[nodiscard]] virtual std::unique_ptr<RoomyWorld> clone() const = 0;
+  // Whether what the producer sends next is a message that has failed, and not a new one.
+  [[nodiscard]] virtual bool would_resend(Index producer) const = 0;
   // Each later action adds its events to the list. Null stops that.
   virtual void observe(std::vector<RawEvent>* events) = 0;
   // Its messages bear their indexes in the plan, and its name is left empty.

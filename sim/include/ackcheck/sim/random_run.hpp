@@ -49,7 +49,4 @@ class RandomRunner {
   std::vector<Action> candidates_;
 };
 
-// How many states find_traps() may hold of a world with so many messages.
-std::size_t most_trap_states(const Plan& plan);
-
 }  // namespace ackcheck

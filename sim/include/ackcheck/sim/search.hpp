@@ -8,13 +8,13 @@ namespace ackcheck {
 
 struct Counterexample {
   Breach breach;
-  Steps steps;
-  bool trapped = false;  // The steps lead to a state with no way out; none of them is the breach.
+  Steps steps;  // The last is the breach, or they lead to a state with no way out.
 };
 
 struct SearchOptions {
   bool reductions = true;  // Those that work on single states.
   std::uint64_t most_states = kNone / 2;
+  std::optional<std::size_t> enough_findings;  // With so many, the search counts as complete.
 };
 
 struct SearchResult {

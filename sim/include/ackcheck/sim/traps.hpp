@@ -17,9 +17,21 @@ struct Trap {
   std::vector<Harm> harms;  // None if the guarantee does not mind.
 };
 
-// Takes only the actions in focus. A loop in which a step breaks the guarantee is no
-// trap. Fails if more than `most_states` can be reached.
+struct TrapSearch {
+  std::size_t most_states = 0;
+  bool sends_new_messages = true;
+};
+
+// Takes only the actions in focus. A loop in which a step breaks the guarantee is no trap. Fails if
+// too many states can be reached.
 std::optional<std::vector<Trap>> find_traps(const Plan& plan, const RoomyWorld& from,
-                                            const Focus& focus, std::size_t most_states);
+                                            const Focus& focus, const TrapSearch& search);
+
+// Takes the world on, within the same rules, until it stops or comes back to a state. That is far
+// cheaper than finding all traps, and mostly ends in one.
+Steps wander(const Plan& plan, RoomyWorld& world, const Focus& focus, const TrapSearch& search);
+
+// How many states find_traps() may hold of a world with so many messages.
+std::size_t most_trap_states(const Plan& plan);
 
 }  // namespace ackcheck

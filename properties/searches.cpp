@@ -1,0 +1,60 @@
+#include "searches.hpp"
+
+#include <ackcheck/model/parts.hpp>
+#include <ackcheck/sim/demonstrator.hpp>
+#include <ackcheck/sim/scout.hpp>
+#include <algorithm>
+
+namespace ackcheck {
+namespace {
+
+std::size_t digest_of(const Blueprint& plan) {
+  std::size_t digest = plan.routes.size();
+  for (const QueuePlan& queue : plan.queues) {
+    digest = digest * 31 + queue.max_length + queue.delivery_limit + queue.instances.size();
+  }
+  return digest * 31 + plan.forms.size();
+}
+
+}  // namespace
+
+const Searches::Known& Searches::get(const Plan& plan, Purpose purpose, std::uint64_t most_states) {
+  const Blueprint& blueprint = plan;
+  const auto [begin, end] = known_.equal_range(digest_of(plan));
+  auto found = std::find_if(begin, end, [&](const auto& each) {
+    return each.second.purpose == purpose && each.second.blueprint == blueprint;
+  });
+  if (found == end) found = known_.emplace(digest_of(plan), Known{blueprint, purpose});
+  Known& known = found->second;
+  if (known.most_states == 0 || (known.was_cut_short() && known.most_states < most_states)) {
+    SearchResult result = make(plan, purpose, most_states);
+    // With little of the budget left, a second search may not get as far as the first.
+    if (result.states < known.result.states && !result.gaps.empty()) {
+      known.result.gaps = result.gaps;
+    } else {
+      known.result = std::move(result);
+    }
+    known.most_states = most_states;
+  }
+  return known;
+}
+
+SearchResult Searches::make(const Plan& plan, Purpose purpose, std::uint64_t most_states) {
+  if (purpose == Purpose::Scout) return scout(plan, budget_);
+  SearchOptions options = {purpose != Purpose::CoverUnreduced, most_states};
+  if (purpose == Purpose::Cover) options.enough_findings = most_findings(plan);
+  if (purpose == Purpose::Prove) options.enough_findings = 1;
+  SearchResult result = search(plan, options, budget_);
+  if (purpose == Purpose::Prove || result.found.empty()) return result;
+  // The part is far quicker to play than the whole. A trace that needs an abstraction stays as it
+  // is.
+  Demonstrator demonstrator(plan);
+  for (auto& [breach, steps] : result.found) {
+    steps = (is_lasting(breach.cause) ? demonstrator.slice(breach, steps)
+                                      : demonstrator.shrink(breach, steps))
+                .value_or(steps);
+  }
+  return result;
+}
+
+}  // namespace ackcheck

@@ -1,0 +1,195 @@
+#include "strategy.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace ackcheck {
+namespace {
+
+// Few findings take more faults than this, so a large search is first tried with up to as many.
+constexpr unsigned kMostFaultsToScout = 3;
+
+struct Piece {
+  std::shared_ptr<const Part> part;
+  Plan plan;
+};
+
+// The branches that each producer has on its own, with up to so many messages.
+std::vector<Piece> by_producer(Part part, Guarantee guarantee, unsigned messages) {
+  part.design.check.messages = std::min(part.design.check.messages, messages);
+  std::vector<Piece> pieces;
+  for (const Producer& producer : std::exchange(part.design.producers, {})) {
+    part.design.producers = {producer};
+    for (Part& branch : branches_of(part, part.compile(guarantee))) {
+      Plan plan = branch.compile(guarantee);
+      pieces.push_back({std::make_shared<const Part>(std::move(branch)), std::move(plan)});
+    }
+  }
+  return pieces;
+}
+
+// Order is a matter of two messages; the other guarantees are about one.
+std::vector<Piece> by_message(const Part& part, Guarantee guarantee) {
+  return by_producer(part, guarantee, guarantee == Guarantee::InOrder ? 2 : 1);
+}
+
+Part watching_all_progress(Part part) {
+  part.design.check.guarantees = {Guarantee::Progress};
+  for (Queue& queue : part.design.queues) queue.guarantees.reset();
+  return part;
+}
+
+std::shared_ptr<const Part> with_most_faults(Part part, unsigned faults) {
+  part.design.check.max_faults = faults;
+  if (faults == 0) part.design.check.faults = {};
+  return std::make_shared<const Part>(std::move(part));
+}
+
+std::size_t count_findings(const Evidence& evidence, unsigned most_faults) {
+  std::set<Violation> found;
+  for (const Evidence::Searched& searched : evidence.searches) {
+    for (const auto& [breach, steps] : searched.result->found) {
+      if (count_faults(steps) > most_faults) continue;
+      found.insert({breach.cause, searched.plan.places[breach.place]});
+    }
+  }
+  return found.size();
+}
+
+}  // namespace
+
+void Evidence::add(Evidence other) {
+  gaps.insert(gaps.end(), other.gaps.begin(), other.gaps.end());
+  faults_covered = std::min(faults_covered, other.faults_covered);
+  reductions.merge(other.reductions);
+  add_findings(std::move(other));
+}
+
+void Evidence::add_findings(Evidence other) {
+  std::ranges::move(other.searches, std::back_inserter(searches));
+}
+
+bool Evidence::has_findings() const {
+  return std::ranges::any_of(searches,
+                             [](const auto& each) { return !each.result->found.empty(); });
+}
+
+Evidence Strategy::examine_branches(const Part& part, const Plan& plan) {
+  Evidence evidence;
+  std::vector<Part> branches = branches_of(part, plan);
+  if (branches.size() > 1) evidence.reductions.insert("branches checked apart");
+  for (Part& branch : branches) {
+    evidence.add(examine(std::make_shared<const Part>(std::move(branch)), plan.guarantee));
+  }
+  return evidence;
+}
+
+Evidence Strategy::examine_as_one(const Part& part, Guarantee guarantee, Purpose purpose) {
+  return search(std::make_shared<const Part>(part), part.compile(guarantee), purpose, most_states_);
+}
+
+Evidence Strategy::examine(const SharedPart& branch, Guarantee guarantee) {
+  const Plan plan = branch->compile(guarantee);
+  if (std::optional<Evidence> proof = prove_in_stages(*branch, plan)) return std::move(*proof);
+  if (plan.total_messages() <= 1 || !messages_are_independent(plan)) return cover(branch, plan);
+  // A message that can always come to rest starves no other.
+  std::optional<Evidence> evidence =
+      guarantee == Guarantee::AtLeastOnce ? prove_progress(*branch) : Evidence{};
+  if (!evidence) return cover(branch, plan);
+  for (const Piece& piece : by_message(*branch, guarantee)) {
+    evidence->add(cover(piece.part, piece.plan));
+  }
+  evidence->reductions.insert("independent messages checked one at a time");
+  return std::move(*evidence);
+}
+
+Evidence Strategy::cover(const SharedPart& part, const Plan& plan) {
+  Evidence evidence = first_look(part, plan, Purpose::Cover);
+  if (evidence.gaps.empty()) return evidence;
+  return cover_large(part, plan, std::move(evidence));
+}
+
+// Runs with fewer faults or messages are runs too, as are random ones. They show violations that
+// the search would take long to get to, and may leave it nothing to find.
+Evidence Strategy::cover_large(const SharedPart& part, const Plan& plan, Evidence begun) {
+  const unsigned faults = std::min(plan.max_faults, kMostFaultsToScout);
+  Evidence smaller = {.faults_covered = std::nullopt};
+  if (faults > 0) smaller = examine(with_most_faults(*part, faults - 1), plan.guarantee);
+  const SharedPart scouted = with_most_faults(*part, faults);
+  smaller.add_findings(search(scouted, scouted->compile(plan.guarantee), Purpose::Scout, 1));
+  if (plan.total_messages() > 1 &&
+      (!plan.needs_way_out() || std::ranges::all_of(foci_of(plan), &Focus::traps_are_final))) {
+    for (const Piece& piece : by_message(*part, plan.guarantee)) {
+      smaller.add_findings(first_look(piece.part, piece.plan, Purpose::Cover));
+    }
+  }
+  smaller.faults_covered = std::max(smaller.faults_covered, begun.faults_covered);
+  smaller.add_findings(std::move(begun));
+  if (!smaller.gaps.empty()) return smaller;
+  if (count_findings(smaller, faults) == most_findings(plan)) {
+    smaller.faults_covered = plan.max_faults;
+    return smaller;
+  }
+  Evidence full = search(part, plan, Purpose::Cover, most_states_);
+  if (full.gaps.empty()) return full;
+  full.faults_covered = std::max(full.faults_covered, smaller.faults_covered);
+  full.add_findings(std::move(smaller));
+  return full;
+}
+
+// A stage has runs that the design has not, so what it finds only means that there is no proof.
+std::optional<Evidence> Strategy::prove_in_stages(const Part& branch, const Plan& plan) {
+  if (abstraction_ == Abstraction::None || !is_worth_staging(plan)) return std::nullopt;
+  Evidence proof = {.reductions = {"stages checked apart"}};
+  const auto add_stages = [&](const Part& part, Guarantee guarantee) {
+    for (const Piece& piece : by_producer(part, guarantee, plan.messages)) {
+      std::vector<Stage> stages = stages_of(piece.plan);
+      if (stages.empty()) return false;
+      for (Stage& stage : stages) {
+        Evidence one = search(piece.part, std::move(stage.plan), Purpose::Prove, most_states_);
+        if (!one.is_clean()) return false;
+        one.searches.front().is_hypothetical = stage.is_hypothetical;
+        proof.add(std::move(one));
+      }
+    }
+    return true;
+  };
+  if (plan.guarantee != Guarantee::Progress && !add_stages(branch, plan.guarantee)) {
+    return std::nullopt;
+  }
+  if (plan.needs_way_out() && !add_stages(watching_all_progress(branch), Guarantee::Progress)) {
+    return std::nullopt;
+  }
+  return proof;
+}
+
+std::optional<Evidence> Strategy::prove_progress(const Part& branch) {
+  const Part watched = watching_all_progress(branch);
+  if (auto proof = prove_in_stages(watched, watched.compile(Guarantee::Progress))) return proof;
+  Evidence proof;
+  for (const Piece& piece : by_message(watched, Guarantee::Progress)) {
+    Evidence one = first_look(piece.part, piece.plan, Purpose::Prove);
+    if (!one.gaps.empty() && !search(piece.part, piece.plan, Purpose::Scout, 1).has_findings()) {
+      one = search(piece.part, piece.plan, Purpose::Prove, most_states_);
+    }
+    proof.add(std::move(one));
+    if (!proof.is_clean()) return std::nullopt;
+  }
+  return proof;
+}
+
+Evidence Strategy::first_look(const SharedPart& part, const Plan& plan, Purpose purpose) {
+  return search(part, plan, purpose, std::min(most_states_, kStatesAtFirst));
+}
+
+Evidence Strategy::search(const SharedPart& part, Plan plan, Purpose purpose,
+                          std::uint64_t most_states) {
+  if (purpose == Purpose::Cover || purpose == Purpose::Prove) allow_reductions(plan, abstraction_);
+  const Searches::Known& known = searches_.get(plan, purpose, most_states);
+  wants_more_ |= known.was_cut_short();
+  Evidence evidence = {.gaps = known.result.gaps, .faults_covered = known.result.faults_covered};
+  evidence.searches.push_back({part, std::move(plan), &known.result});
+  return evidence;
+}
+
+}  // namespace ackcheck

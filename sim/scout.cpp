@@ -1,0 +1,36 @@
+#include <ackcheck/sim/demonstrator.hpp>
+#include <ackcheck/sim/random_run.hpp>
+#include <ackcheck/sim/scout.hpp>
+
+namespace ackcheck {
+namespace {
+
+constexpr std::uint64_t kMostRuns = 5000;
+constexpr std::uint64_t kMostSteps = 500'000;
+
+}  // namespace
+
+SearchResult scout(const Plan& plan, Budget& budget) {
+  SearchResult result;
+  RandomRunner runner(plan, budget);
+  Demonstrator demonstrator(plan);
+  std::vector<Breach> seen;
+  std::uint64_t steps_taken = 0;
+  for (std::uint64_t seed = 0;
+       seed < kMostRuns && steps_taken < kMostSteps && !budget.reason_to_stop(); ++seed) {
+    const RunOutcome outcome = runner.run(seed);
+    steps_taken += outcome.steps;
+    for (const Breach& breach : outcome.found) {
+      if (breach.is_among(seen) || budget.reason_to_stop()) continue;
+      seen.push_back(breach);
+      const Steps steps = runner.steps_until(seed, breach).value_or(Steps{});
+      if (std::optional<Steps> shrunk = demonstrator.shrink(breach, steps)) {
+        result.found.push_back({breach, std::move(*shrunk)});
+      }
+    }
+  }
+  result.coverage = runner.coverage();
+  return result;
+}
+
+}  // namespace ackcheck
