@@ -122,7 +122,10 @@ void RandomRunner::drain() {
 bool RandomRunner::is_trapped() {
   std::vector<Breach> breaches;
   for (const Focus& part : parts_) {
-    const auto traps = find_traps(plan_, *world_, part, {most_trap_states(plan_) / 16 + 4});
+    const TrapSearch search = {most_trap_states(plan_) / 16 + 4};
+    // Where copies pile up no state comes again, and one walk shows that cheaply.
+    if (wander(plan_, *world_->clone(), part, search).size() == search.most_states) return false;
+    const auto traps = find_traps(plan_, *world_, part, search);
     if (!traps || traps->empty() || !traps->front().path.empty()) return false;
     for (const Trap::Harm& harm : traps->front().harms) breaches.push_back(harm.breach);
   }

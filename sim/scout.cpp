@@ -19,7 +19,8 @@ SearchResult scout(const Plan& plan, Budget& budget) {
   for (std::uint64_t seed = 0;
        seed < kMostRuns && steps_taken < kMostSteps && !budget.reason_to_stop(); ++seed) {
     const RunOutcome outcome = runner.run(seed);
-    steps_taken += outcome.steps;
+    // A run that does not settle costs far more than its steps.
+    steps_taken += outcome.end == RunOutcome::End::StepLimit ? kMostSteps / 3 : outcome.steps;
     for (const Breach& breach : outcome.found) {
       if (breach.is_among(seen) || budget.reason_to_stop()) continue;
       seen.push_back(breach);

@@ -42,6 +42,9 @@ class PartWriter {
       const std::optional<Index> alternate = topology_.exchanges()[exchange].alternate;
       if (alternate) next_exchanges_[exchange].push_back(*alternate);
     }
+    for (Index producer = 0; producer < plan.producers.size(); ++producer) {
+      keys_.push_back(keys_of(producer));
+    }
   }
 
   [[nodiscard]] Part write(const Branch& branch) const {
@@ -65,42 +68,71 @@ class PartWriter {
  private:
   using Siblings = std::map<Index, Indexes>;  // For each queue, the routes that reach it.
 
+  // A producer's keys, by what they lead to.
+  struct Keys {
+    Producer without_keys;
+    std::vector<Indexes> routes;
+    std::map<Index, Indexes> by_queue;
+    std::map<Index, Indexes> by_debt;
+    std::map<std::set<Manner>, Indexes> by_manners;
+  };
+
+  [[nodiscard]] Keys keys_of(Index index) const {
+    Keys keys = {design_.producers[index]};
+    const Index count = std::exchange(keys.without_keys.keys, {}).size();
+    const Index sets = header_sets(keys.without_keys);
+    for (Index key = 0; key < count; ++key) {
+      Indexes& routes = keys.routes.emplace_back();
+      for (Index set = 0; set < sets; ++set) {
+        std::ranges::copy(routes_of_key(plan_.producers[index], key * sets + set),
+                          std::back_inserter(routes));
+      }
+      for (const Index route : routes) {
+        for (const auto& target : plan_.routes[route].targets) {
+          keys.by_queue[target.queue].push_back(key);
+        }
+        for (const Index debt : plan_.routes[route].standing.debts) {
+          keys.by_debt[debt].push_back(key);
+        }
+      }
+      keys.by_manners[manners_on(routes)].push_back(key);
+    }
+    return keys;
+  }
+
   // A key that misses the branch still takes up a message, and shares its batch.
+  static std::set<Index> keys_for(const Branch& branch, const Keys& keys) {
+    std::set<Index> kept;
+    const auto keep = [&](const std::set<Index>& wanted, const std::map<Index, Indexes>& index) {
+      for (const Index each : wanted) {
+        const auto found = index.find(each);
+        if (found != index.end()) kept.insert(found->second.begin(), found->second.end());
+      }
+    };
+    keep(branch.queues, keys.by_queue);
+    keep(branch.debts, keys.by_debt);
+    for (const auto& [manners, alike] : keys.by_manners) {
+      const auto miss = std::ranges::find_if(alike, [&](Index key) { return !kept.contains(key); });
+      if (miss != alike.end()) kept.insert(*miss);
+    }
+    return kept;
+  }
+
   void add_producer(Index index, const Branch& branch, Siblings& siblings, Part& part) const {
-    const Producer& producer = design_.producers[index];
-    const Index sets = header_sets(producer);
-    Producer& added = part.design.producers.emplace_back(producer);
-    added.keys.clear();
+    const Keys& keys = keys_[index];
+    Producer& added = part.design.producers.emplace_back(keys.without_keys);
     std::erase_if(added.expects, [&](const std::string& name) {
       return !branch.queues.contains(topology_.queue_index(name).value_or(kNone));
     });
-    std::set<std::set<Manner>> misses;
-    for (Index key = 0; key < producer.keys.size(); ++key) {
-      Indexes routes;
-      for (Index set = 0; set < sets; ++set) {
-        for (const Index route : routes_of_key(plan_.producers[index], key * sets + set)) {
-          routes.push_back(route);
-        }
-      }
-      const auto touches = [&](Index route) { return this->touches(plan_.routes[route], branch); };
-      if (std::ranges::none_of(routes, touches) && !misses.insert(manners_on(routes)).second)
-        continue;
-      added.keys.push_back(producer.keys[key]);
-      part.keys[producer.name].push_back(whole_.keys.at(producer.name)[key]);
-      for (const Index route : routes) {
+    for (const Index key : keys_for(branch, keys)) {
+      added.keys.push_back(design_.producers[index].keys[key]);
+      part.keys[added.name].push_back(whole_.keys.at(added.name)[key]);
+      for (const Index route : keys.routes[key]) {
         for (const Route::Target& target : plan_.routes[route].targets) {
           if (!branch.queues.contains(target.queue)) siblings[target.queue].push_back(route);
         }
       }
     }
-  }
-
-  static bool touches(const Route& route, const Branch& branch) {
-    return std::ranges::any_of(
-               route.targets,
-               [&](const auto& target) { return branch.queues.contains(target.queue); }) ||
-           std::ranges::any_of(route.standing.debts,
-                               [&](Index debt) { return branch.debts.contains(debt); });
   }
 
   [[nodiscard]] std::set<Manner> manners_on(const Indexes& routes) const {
@@ -198,6 +230,7 @@ class PartWriter {
   Topology topology_;
   std::vector<Indexes> consumers_;       // Per queue.
   std::vector<Indexes> next_exchanges_;  // Per exchange.
+  std::vector<Keys> keys_;               // Per producer.
 };
 
 }  // namespace

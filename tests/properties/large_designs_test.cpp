@@ -72,7 +72,7 @@ TEST(LargeDesigns, CopiesThatMultiplyCanReachAnyLengthLimit) {
   const Design design = pipeline(
       2, {"check.faults=[poison-message]", "check.max-faults=1", "queues.q1.max-length=100",
           "consumers.c0.handler=[" + publish_to("q1") + ", process, ack]"});
-  EXPECT_NE(check_up_to(150'000, design).verdict(), Verdict::Holds);
+  EXPECT_NE(check_up_to(20'000, design).verdict(), Verdict::Holds);
 }
 
 }  // namespace

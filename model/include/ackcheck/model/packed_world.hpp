@@ -32,8 +32,9 @@ struct ContainerFull : std::exception {
 // How much room each container has.
 class Capacities {
  public:
-  // No queue is given room for more copies than this of each message.
-  static constexpr Index kMostCopies = 16;
+  // No queue is given room for more copies than this of each message. It is above the 21
+  // deliveries that the default delivery limit allows.
+  static constexpr Index kMostCopies = 24;
 
   // Starts from what most runs of the plan need.
   explicit Capacities(const Blueprint& plan);
