@@ -64,10 +64,12 @@ Diagnosis Examiner::check_rising(Design design, Allowance::Seconds limit) {
   const unsigned messages = design.check.messages;
   const unsigned faults = design.check.max_faults;
   const unsigned few = std::min(faults, 1U);
+  const bool needs_two = guarantees_of(design) == GuaranteeSet{Guarantee::InOrder};
+  const unsigned least = std::min(messages, needs_two ? 2U : 1U);
   const Allowance::Seconds reserve = std::max(allowance_.left() - limit, {});
   Diagnosis diagnosis;
   for (const auto& bounds :
-       std::set{std::pair(1U, few), {1, faults}, {messages, few}, {messages, faults}}) {
+       std::set{std::pair(least, few), {least, faults}, {messages, few}, {messages, faults}}) {
     std::tie(design.check.messages, design.check.max_faults) = bounds;
     diagnosis = Diagnosis::of(allowance_.check(design, allowance_.left() - reserve));
     diagnosis.is_hurried =

@@ -88,21 +88,20 @@ void keep_the_best(std::vector<Fix>& fixes) {
 }
 
 // One finding is enough here, and a trace for each of many queues takes long. So a large design is
-// first asked about a few queues alone.
-Diagnosis examine_for(Guarantee guarantee, const Design& design, Examiner& examiner,
-                      Seconds limit) {
-  if (design.consumers.size() > kMostPlaces) {
-    Design few = asking_for(design, {});
-    const std::span first(design.consumers.begin(), kMostPlaces);
-    for (Queue& queue : few.queues) {
-      if (std::ranges::count(first, queue.name, &Consumer::queue) > 0)
-        queue.guarantees = GuaranteeSet{guarantee};
-    }
-    limit /= 2;
-    Diagnosis diagnosis = examiner.examine(few, limit);
+// first asked about a few queues alone, and then about ever more.
+Diagnosis examine_for(Guarantee guarantee, Design design, Examiner& examiner, Seconds limit) {
+  // One message is always in order, which would say nothing of the fix.
+  if (guarantee == Guarantee::InOrder) design.check.messages = std::max(design.check.messages, 2U);
+  const Seconds reserve = examiner.allowance().left() - limit;
+  const auto left = [&] { return examiner.allowance().left() - reserve; };
+  Design few = asking_for(design, {});
+  for (std::size_t count = 2; count + kMostPlaces < few.queues.size(); count *= 2) {
+    for (Queue& queue : std::span(few.queues).first(count))
+      queue.guarantees = GuaranteeSet{guarantee};
+    Diagnosis diagnosis = examiner.examine(few, left() / 2);
     if (diagnosis.verdict() == Verdict::Violated) return diagnosis;
   }
-  return examiner.examine(asking_for(design, {guarantee}), limit);
+  return examiner.examine(asking_for(design, {guarantee}), left());
 }
 
 void add_effects(const Design& design, FixReport& report, const CheckOptions& options) {
