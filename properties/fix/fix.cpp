@@ -95,6 +95,7 @@ Diagnosis examine_for(Guarantee guarantee, Design design, Examiner& examiner, Se
   const Seconds reserve = examiner.allowance().left() - limit;
   const auto left = [&] { return examiner.allowance().left() - reserve; };
   Design few = asking_for(design, {});
+  few.check.max_faults = std::min(few.check.max_faults, 1U);
   for (std::size_t count = 2; count + kMostPlaces < few.queues.size(); count *= 2) {
     for (Queue& queue : std::span(few.queues).first(count))
       queue.guarantees = GuaranteeSet{guarantee};
