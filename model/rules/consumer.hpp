@@ -219,10 +219,12 @@ inline void resume(System& sys, Instance& instance, const Publication& publicati
   if (outcome && !route.ignores.contains(*outcome)) {
     handler.job().excused = 0;
     // The handler knows of the failure, so a loss is no longer the broker's doing.
-    blame(sys, publication.message, route.standing, letting_go(instance), route.place);
+    blame_publish(sys, publication.message, route.standing, letting_go(instance), route.place);
     return fail_step(sys, handler);
   }
-  if (outcome) blame(sys, publication.message, route.standing, ignoring(*outcome), route.place);
+  if (outcome) {
+    blame_publish(sys, publication.message, route.standing, ignoring(*outcome), route.place);
+  }
   go_on(sys, handler);
 }
 

@@ -63,6 +63,23 @@ inline void set_blame(Debt& debt, Cause cause, Index place) {
   debt.blamed_place = small(place);
 }
 
+inline bool is_lost_by_queue(Cause cause) {
+  return cause >= Cause::TransientMessage && cause <= Cause::DeadLetterCycle;
+}
+
+// Notes how a publish fares, or with Cause::None that it starts. If a queue has lost the message
+// and a client fails to make up for that, the queue keeps the blame.
+inline void blame_publish(Debt& debt, Cause cause, Index place) {
+  if (debt.open && !is_lost_by_queue(static_cast<Cause>(debt.blamed_cause))) {
+    set_blame(debt, cause, place);
+  }
+}
+
+inline void blame_publish(System& sys, Index message, const Standing& standing, Cause cause,
+                          Index place) {
+  for (const Index index : standing.kept) blame_publish(debt_of(sys, message, index), cause, place);
+}
+
 // Notes why a copy goes. If it turns out to have been the last, this is the finding.
 inline void blame(System& sys, Index message, const Standing& standing, Cause cause, Index place) {
   for (const Index index : standing.kept) {
@@ -79,12 +96,12 @@ inline void blame_unless_blamed(System& sys, Index message, const Standing& stan
   }
 }
 
-inline void keep(System& sys, Index message, const Standing& standing) {
+inline void keep(System& sys, Index message, const Standing& standing, bool in_flight = false) {
   for (const Index index : standing.kept) {
     Debt& debt = debt_of(sys, message, index);
     if (!debt.open) continue;
     count_up(debt.keepers, sys.plan.debts[index].place);
-    set_blame(debt, Cause::None, 0);
+    in_flight ? blame_publish(debt, Cause::None, 0) : set_blame(debt, Cause::None, 0);
   }
 }
 

@@ -14,7 +14,7 @@ inline void publish(System& sys, Publisher& publisher, Index message, Index rout
   publisher.publications.push_back(
       {.message = small(message), .route = small(route_index), .awaited = route.confirmed});
   ++publisher.state->in_flight;
-  keep(sys, message, route.standing);
+  keep(sys, message, route.standing, true);
   ACKCHECK_TELL(sys, Published, .actor = at(publisher), .other = at_exchange(route.exchange),
                 .message = message, .label = route.label, .persistent = route.persistent,
                 .mandatory = route.mandatory, .again = again);
@@ -25,12 +25,10 @@ inline void erase_publication(Publisher& publisher, Index position) {
   if (publisher.publications.empty()) *publisher.state = {};
 }
 
-// Until a queue takes them, the debts of a publish are on their way to being missed.
+// Until a queue takes them, the debts of a publish are on their way to being missed (P7).
 inline void blame_routing(System& sys, Index message, const Route& route) {
   for (const Index index : route.standing.kept) {
-    Debt& debt = debt_of(sys, message, index);
-    const DebtPlan& owed = sys.plan.debts[index];
-    if (debt.open) set_blame(debt, Cause::PartialRoute, owed.place);  // P7
+    blame_publish(debt_of(sys, message, index), Cause::PartialRoute, sys.plan.debts[index].place);
   }
 }
 
@@ -56,8 +54,9 @@ inline Stage offer(System& sys, const Publication& publication, bool in_commit) 
     }
     const Form& form = sys.form(form_index);
     const bool dropped_by_commit = in_commit && why == Detail::Full && is_replicated(queue);  // T9
-    blame(sys, message, form.standing,
-          dropped_by_commit ? Cause::CommitDropped : Cause::RefusedUnnoticed, queue.plan->place);
+    blame_publish(sys, message, form.standing,
+                  dropped_by_commit ? Cause::CommitDropped : Cause::RefusedUnnoticed,
+                  queue.plan->place);
     refuse(sys, queue, route, message, form_index, why);
     if (!dropped_by_commit) stage = Stage::Refused;  // L6: the other queues keep their copies.
     if (why == Detail::Full && (dropped_by_commit || !route.confirmed)) {
@@ -65,7 +64,7 @@ inline Stage offer(System& sys, const Publication& publication, bool in_commit) 
     }
   });
   if (targets > 0 || route.opaque) return stage;
-  blame(sys, message, route.standing, Cause::Unroutable, route.place);  // P1
+  blame_publish(sys, message, route.standing, Cause::Unroutable, route.place);  // P1
   ACKCHECK_TELL(sys, Unroutable, .actor = at_exchange(route.exchange), .message = message,
                 .cause = Cause::Unroutable, .label = route.label);
   return route.mandatory ? Stage::Returned : Stage::Accepted;  // P2
@@ -153,8 +152,9 @@ inline void lose_frame(System& sys, const Publisher& publisher, const Publicatio
       ACKCHECK_TELL(sys, FrameLost, .actor = at(publisher), .other = exchange,
                     .message = publication.message, .detail = Detail::PublishFrame);
     }
-    return destroy(sys, publication.message, route.standing,
-                   discarded ? Cause::MissingExchange : Cause::LostInFlight, route.place);
+    const Cause cause = discarded ? Cause::MissingExchange : Cause::LostInFlight;
+    blame_publish(sys, publication.message, route.standing, cause, route.place);
+    return release(sys, publication.message, route.standing, cause, route.place);
   }
   if (publication.stage <= Stage::Refused && why != Detail::CommitFailed) {
     ACKCHECK_TELL(sys, FrameLost, .actor = exchange, .other = at(publisher),
