@@ -32,6 +32,7 @@ TEST(Consuming, K2_K12_UnackedMessagesGoBackOnceTheBrokerNotices) {
       .deliver()
       .expect_impossible(Deliver)
       .take(DropConsumer)
+      .expect_impossible(DeliverToDead)
       .expect_queue("q", "(1) (2) 3")
       .take(NoticeDead)
       .expect_queue("q", "1R 2R 3");
@@ -97,6 +98,24 @@ TEST(Consuming, K6_ASecondAckClosesTheChannelAndRequeuesTheRest) {
       .publish()
       .deliver()
       .handle()
+      .settle()
+      .expect(closed(Detail::UnknownTag));
+}
+
+TEST(Consuming, K6_SoDoesAStaleAckWhoseTagTheNewChannelHasSettled) {
+  given({"consumers.c.stale-acks=send"})
+      .publish()
+      .publish()
+      .publish()
+      .deliver()
+      .take(DropConsumer)
+      .deliver()
+      .handle()
+      .handle()
+      .settle()
+      .deliver()
+      .take(HandleStale)
+      .take(HandleStale)
       .settle()
       .expect(closed(Detail::UnknownTag));
 }

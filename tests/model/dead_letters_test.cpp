@@ -116,6 +116,15 @@ TEST(DeadLetters, D21_AFullQuorumTargetMayTakeThem) {
       .expect_queue("other", "1 2");
 }
 
+TEST(DeadLetters, D23_HeadsThatARequeuePushesOutMayArriveNewestFirst) {
+  Scenario scenario = given({kQuorum, kOld, kOneMessage, kDeadLetters});
+  for (int count = 0; count < 3; ++count) scenario.publish().deliver();
+  scenario.take(ConsumerCrash, "c", {{Question::DeadLetterWaits, 1}})
+      .take(ForwardDeadLetter, "q", {{Question::WhichDeadLetter, 1}})
+      .take(ForwardDeadLetter)
+      .expect_queue("other", "2 1");
+}
+
 TEST(DeliveryLimit, D9_ALimitOfNAllowsNPlusOneDeliveries) {
   const std::vector<std::pair<Overrides, unsigned>> rows = {
       {{}, 21}, {{"queues.q.delivery-limit=2"}, 3}, {{"queues.q.delivery-limit=-1", kOld}, 1}};
@@ -168,6 +177,16 @@ TEST(Expiry, D13_D14_AMessageExpiresOnlyWhileItIsReady) {
       .take(ConsumerCrash)
       .take(BacklogExpireMessage)
       .expect_queue("other", "1");
+}
+
+TEST(Expiry, D14_WithATtlOfZeroARequeuedMessageHasExpired) {
+  given({"queues.q.message-ttl=0", kRequeues})
+      .take(Connect)
+      .publish()
+      .confirm()
+      .handle()
+      .settle()
+      .expect(lost(Cause::MessageExpired));
 }
 
 TEST(Expiry, D16_ATtlOfZeroNeedsAWaitingConsumer) {

@@ -81,6 +81,15 @@ TEST(Restart, R9_R10_AKillMayTakeOnlyWhatIsNotConfirmed) {
   EXPECT_THROW(given().publish().confirm().crash_broker(kOneLost), ScenarioError);
 }
 
+TEST(Restart, P17_ATransientMessageIsConfirmedBeforeEarlierOnesAreWritten) {
+  given({"producers.quick={exchange: x, keys: [k], confirm: single}"})
+      .publish("p")
+      .publish("quick")
+      .confirm("quick")
+      .crash_broker(kOneLost)
+      .expect({.kind = Removed, .message = 1, .cause = Cause::NotWritten});
+}
+
 TEST(Restart, R12_AGracefulStopDeletesAnAutoDeleteQueueThatHasAConsumer) {
   const std::string auto_delete = "queues.q.auto-delete=true";
   given({auto_delete}).publish().confirm().crash_broker(kGraceful).expect_queue("q", "1");
@@ -131,6 +140,23 @@ TEST(PowerCut, W1_W3_W4_OnlyAQuorumQueueSyncsBeforeItConfirms) {
   given().publish().confirm().take(PowerLoss, "", kOneLost).expect(lost(Cause::NotSynced));
   given({kStream}).publish().confirm().take(PowerLoss, "", kOneLost).expect(lost(Cause::NotSynced));
   EXPECT_THROW(given({kQuorum}).publish().confirm().take(PowerLoss, "", kOneLost), ScenarioError);
+}
+
+TEST(LostNode, TheOnlyOneTakesItsDurableExchangesAlongAndGoesOnlyOnce) {
+  given().take(NodeLoss).expect({.kind = Deleted, .at = "x"}).restart().expect_impossible(NodeLoss);
+}
+
+TEST(LostNode, ItKeepsTheBlameIfAHandlerThenFailsToPassTheLastCopyOn) {
+  given({"consumers.c.handler=[{publish: {exchange: y, confirm: single, mandatory: true}}, ack]"})
+      .publish()
+      .confirm()
+      .deliver()
+      .take(NodeLoss)
+      .restart()
+      .take(HandleStale)
+      .take(Route, "c")
+      .confirm("c")
+      .expect(lost(Cause::DiskLost));
 }
 
 TEST(Cluster, C1_C2_AQuorumQueueCarriesOnWithoutOneNode) {
@@ -197,6 +223,16 @@ TEST(Cluster, C9_ATransientQueueThatIsDownNacksOrIsForgotten) {
       .expect({Returned, 1});
 }
 
+TEST(Cluster, MirrorsOnNamedNodesDoNotMoveToOthers) {
+  given({kOld, kThreeNodes, "queues.q.ha-mode=nodes", "queues.q.ha-params=[a, b]"})
+      .publish()
+      .confirm()
+      .take(BrokerCrash, "#1")
+      .take(BrokerCrash, "#2")
+      .expect({.kind = QueueDown, .at = "q"})
+      .expect_no({Lost});
+}
+
 TEST(Cluster, C11_C12_AMirrorThatLacksAMessageTakesOverOnlyIfItMay) {
   // The first node leads, then comes back as an empty mirror.
   const auto after_one_restart = [](Scenario&& scenario) -> Scenario& {
@@ -205,6 +241,7 @@ TEST(Cluster, C11_C12_AMirrorThatLacksAMessageTakesOverOnlyIfItMay) {
         .crash_broker()
         .expect({MirrorPromoted})
         .expect_no({Lost})
+        .expect_queue("q", "1R")
         .restart();
   };
   Overrides mirrored = {kOld, "broker.nodes=2", "queues.q.ha-mode=all"};

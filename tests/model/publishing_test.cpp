@@ -10,6 +10,7 @@ using enum ActionKind;
 using enum EventKind;
 
 const std::string kNoRoute = "producers.p.keys=[nowhere]";
+const std::string kBatch = "producers.p.confirm=batch";
 const std::string kTransaction = "producers.p.confirm=transaction";
 
 TEST(Publishing, P1_AnUnroutableMessageIsConfirmedAndDropped) {
@@ -126,6 +127,30 @@ TEST(Publishing, P22_AFrameInFlightGoesWithItsConnection) {
       .take(DropPublisher)
       .expect(lost(Cause::LostInFlight, 2))
       .expect_queue("q", "1");
+}
+
+TEST(Batches, OneTakesNoMoreOnceAnAnswerHasCome) {
+  given({kBatch}).publish().publish().confirm().expect_impossible(Send).confirm().publish();
+}
+
+TEST(Batches, OneThatHadANackHasFailedEvenIfDisconnectsAreIgnored) {
+  given({kBatch, "producers.p.ignores=[disconnect]"})
+      .take(Send)
+      .take(BrokerNack, "q")
+      .take(Route)
+      .publish()
+      .confirm()
+      .take(DropPublisher)
+      .expect({Reported, 1})
+      .expect({Reported, 2});
+}
+
+TEST(Producers, ACrashAlsoTakesWhatWaitsToBeSentAgain) {
+  given({"producers.p.retries=1"})
+      .take(Send)
+      .take(DropPublisher)
+      .take(ProducerCrash)
+      .expect(lost(Cause::ProducerCrashed));
 }
 
 TEST(Transactions, T1_NothingIsVisibleBeforeTheCommit) {
