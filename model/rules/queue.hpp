@@ -25,9 +25,24 @@ inline void go_over_limit(System& sys, Queue& queue) {
   }
 }
 
+// The head may expire within a step. With a consumer that is a fault, which comes free only where
+// faults are not counted. Returns whether it does.
+inline bool expire_at_once(System& sys, Queue& queue) {
+  const bool is_free = !queue.plan->has_consumer || (sys.plan.faults.contains(Fault::Backlog) &&
+                                                     sys.plan.max_faults == kUnlimited);
+  if (!queue.plan->has_ttl || !is_free || !sys.either(Question::ExpiresFirst, queue.index))
+    return false;
+  dead_letter(sys, queue, head_of(queue), Cause::MessageExpired);
+  return true;
+}
+
 inline void enforce_length(System& sys, Queue& queue) {
   const QueuePlan& plan = *queue.plan;
-  deliver_down_to(sys, queue, plan.max_length);
+  // D14: what comes back too late expires before the limit is applied.
+  do {
+    deliver_down_to(sys, queue, plan.max_length);
+  } while (queue.state->ready > plan.max_length && queue.entries[head_of(queue)].redelivered &&
+           expire_at_once(sys, queue));
   if (Index{queue.state->ready} + queue.state->dead_letters <= plan.max_length) return;  // D7
   note_reached(sys, Threshold::MaxLength, plan.place);
   if (plan.overflow != Overflow::DropHead) {

@@ -55,15 +55,8 @@ inline bool carry_on(System& sys, Queue& queue) {
     forward_dead_letter(sys, queue);
     return true;
   }
-  if (queue.state->ready == 0) return false;
-  // With a consumer, an expiry is a fault. It comes free only where faults are not counted.
-  const bool is_free = !queue.plan->has_consumer || (sys.plan.faults.contains(Fault::Backlog) &&
-                                                     sys.plan.max_faults == kUnlimited);
-  if (queue.plan->has_ttl && is_free && sys.either(Question::ExpiresFirst, queue.index)) {
-    dead_letter(sys, queue, head_of(queue), Cause::MessageExpired);
-    return true;
-  }
-  return deliver_at_once(sys, queue, false);
+  return queue.state->ready > 0 &&
+         (expire_at_once(sys, queue) || deliver_at_once(sys, queue, false));
 }
 
 // R16: a node that is stopped closes its channels one by one while its queues go on working. What

@@ -67,6 +67,18 @@ TEST(Transit, R19_AfterAKillAQuorumQueueMaySendItsLatestDeadLettersAgain) {
                ScenarioError);
 }
 
+TEST(Transit, D14_WhatComesBackTooLateExpiresBeforeTheLengthLimitIsApplied) {
+  given({kDeadLetters, "queues.q.message-ttl=1000", "queues.q.max-length=0",
+         "consumers.d={queue: q, ack: manual}", "check.max-faults=unlimited"})
+      .take(Connect, "c")
+      .publish()
+      .publish()
+      .take(Connect, "d")
+      .take(ConsumerCrash, "c", {{DeliversFirst, 0}, {ExpiresFirst, 1}, {DeliversFirst, 1}})
+      .expect_queue("q", "(2)")
+      .expect_queue("other", "1");
+}
+
 TEST(Transit, R16_WhileTheNodeStopsADeadLetterIsStillDelivered) {
   given({kDeadLetters, "queues.q.message-ttl=1000", "consumers.d={queue: other}",
          "check.max-faults=unlimited"})
