@@ -29,6 +29,8 @@ class Round {
     each([](Schedule& schedule) { schedule.advance(5, 35); });
     // A second pass, so that each has something fresh at stake.
     each([](Schedule& schedule) { schedule.advance(2, 4); });
+    // To the model, an answer that a surviving connection has not read is one not yet given.
+    if (options_->nodes > 1) each([](Schedule& schedule) { schedule.take_answers(); });
     each([&](Schedule& schedule) { schedule.crash(graceful); });
     each([](Schedule& schedule) { schedule.advance(0, 6); });
     cluster_->restart(kVictim);

@@ -91,6 +91,10 @@ void Lockstep::settle() {
   if (rests_.size() > kRestsKept) rests_.pop_front();
 }
 
+bool Lockstep::all_are_up() const {
+  return stage_.cluster().nodes_up().size() == fit_.plan().nodes;
+}
+
 // Unset while the broker has yet to notice that a consumer has gone.
 std::optional<Lockstep::Depths> Lockstep::look(const Candidates& candidates) {
   Depths depths;
@@ -100,8 +104,10 @@ std::optional<Lockstep::Depths> Lockstep::look(const Candidates& candidates) {
     const auto is_down = [&](const Candidate& candidate) {
       return !candidate.world->contents(index, 0).available;
     };
-    // A queue that is down may never reply (C8).
-    if (queue.type == QueueType::Stream || std::ranges::any_of(candidates, is_down)) continue;
+    // A queue that is down may never reply (C8), and the model need not know that it is.
+    const bool is_followed = fit_.plan().queues[index].reached && !candidates.empty();
+    const bool may_be_down = is_followed ? std::ranges::any_of(candidates, is_down) : !all_are_up();
+    if (queue.type == QueueType::Stream || may_be_down) continue;
     if (queue.name == expiring_ && stage_.site().exists(queue)) return std::nullopt;
     const auto depth = stage_.site().depth(queue);
     if (!depth || depth->consumers > stage_.subscribers_of(queue.name)) return std::nullopt;
@@ -137,13 +143,13 @@ std::string Lockstep::what_is_due(const Candidate& candidate) const {
     return fmt::format("{} ({})", name_of(action.kind), words_for(fit_.actor_of(action)));
   }
   const std::vector<Action> actions = fit_.actions_of(candidate);
-  const bool all_up = stage_.cluster().nodes_up().size() == fit_.plan().nodes;
   for (Index publisher = 0; publisher < fit_.plan().publishers.size(); ++publisher) {
     const Action answer{ActionKind::Answer, publisher};
     const Actor actor = fit_.actor_of(answer);
     const std::vector<Heard> inbox = stage_.inbox(actor);
     if (std::ranges::find(actions, answer) == actions.end()) {
-      if (inbox.empty() || !all_up) continue;  // It may have come before the majority went (C3).
+      if (inbox.empty() || !all_are_up())
+        continue;  // It may have come before the majority went (C3).
       return fmt::format("no answer to {}, which has {}", words_for(actor), words_for(inbox));
     }
     if (!moves_of(candidate, answer).empty()) continue;

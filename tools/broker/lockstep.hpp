@@ -59,6 +59,7 @@ class Lockstep {
   };
 
   void settle();
+  [[nodiscard]] bool all_are_up() const;
   std::optional<Depths> look(const Candidates& candidates);
   [[nodiscard]] bool has_depths(const Candidate& candidate, const Depths& depths) const;
   [[nodiscard]] std::string what_is_due(const Candidate& candidate) const;

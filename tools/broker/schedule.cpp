@@ -97,11 +97,7 @@ void Schedule::take_node_move(ActionKind kind, bool graceful) {
   throw Difference("the model has no such " + std::string(name_of(kind)));
 }
 
-void Schedule::crash(bool graceful) {
-  // To the model, an answer that a surviving connection has not read is one not yet given.
-  if (lockstep_.fit().plan().nodes > 1) take_answers();
-  take_node_move(ActionKind::BrokerCrash, graceful);
-}
+void Schedule::crash(bool graceful) { take_node_move(ActionKind::BrokerCrash, graceful); }
 
 void Schedule::restart() { take_node_move(ActionKind::Restart, false); }
 

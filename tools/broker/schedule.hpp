@@ -17,6 +17,7 @@ class Schedule {
 
   // Takes between `least` and `most` moves, or fewer if none is left.
   void advance(unsigned least, unsigned most);
+  void take_answers();
   void crash(bool graceful);
   void restart();
   // Reads the answers that are left, and then the queues.
@@ -29,7 +30,6 @@ class Schedule {
  private:
   bool take_one(const std::function<unsigned(ActionKind)>& weight_of);
   void take_node_move(ActionKind kind, bool graceful);
-  void take_answers();
   std::size_t burst_for(const Move& move);
 
   std::uint64_t seed_;
