@@ -104,11 +104,16 @@ const std::map<std::string, void (*)(Plan&)> kBrokenRules = {
 class BrokenRule : public testing::TestWithParam<std::string> {};
 
 TEST_P(BrokenRule, IsCaught) {
-  const Campaign broken =
-      run_campaign(installation(), {.schedules = 400,
-                                    .stops_at_difference = true,
-                                    .patience = 5s,
-                                    .alter_model = kBrokenRules.at(GetParam())});
+  // A few seeds at a time, since a campaign leaves its crash until last.
+  CampaignOptions options = {.seed = 10,
+                             .schedules = 16,
+                             .stops_at_difference = true,
+                             .patience = 5s,
+                             .alter_model = kBrokenRules.at(GetParam())};
+  Campaign broken;
+  for (; broken.mismatches.empty() && options.seed < 200; options.seed += options.schedules) {
+    broken = run_campaign(installation(), options);
+  }
   ASSERT_FALSE(broken.mismatches.empty());
   const Mismatch& caught = broken.mismatches.front();
   EXPECT_THAT(caught.what, HasSubstr("model"));
