@@ -120,8 +120,9 @@ inline void recover_classic(System& sys, Queue& queue, const Outage& outage) {
     lose_queue(sys, queue, Cause::DiskLost);
   } else if (!plan.durable) {
     lose_queue(sys, queue, plan.exclusive ? Cause::ExclusiveDeleted : Cause::TransientQueue);  // R3
-  } else if (plan.auto_delete && outage.graceful && has_subscribers(sys, queue)) {
-    lose_queue(sys, queue, Cause::AutoDeleted);  // R12
+  } else if (plan.auto_delete && outage.graceful && has_subscribers(sys, queue) &&
+             (sys.plan.nodes == 1 || sys.either(Question::ClosesNext, 0))) {
+    lose_queue(sys, queue, Cause::AutoDeleted);  // R12: unless a consumer is on another node.
   } else {
     lose_where(sys, queue, Cause::TransientMessage,
                [&](const Entry& entry) { return !sys.form(entry.form).persistent; });    // R1

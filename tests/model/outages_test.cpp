@@ -102,6 +102,16 @@ TEST(Restart, R12_AGracefulStopDeletesAnAutoDeleteQueueThatHasAConsumer) {
       .expect(lost(Cause::AutoDeleted));
 }
 
+TEST(Restart, R12_AConsumerOnAnotherNodeKeepsAnAutoDeleteQueue) {
+  const auto stopped = [](Scenario&& scenario, unsigned closes) -> Scenario& {
+    return scenario.publish().confirm().take(Connect).crash_broker(
+        {{Question::Graceful, 1}, {Question::QueueWasHere, 1}, {Question::ClosesNext, closes}});
+  };
+  const Overrides cluster = {"queues.q.auto-delete=true", "broker.nodes=3"};
+  stopped(given(cluster), 0).expect_queue("q", "1");
+  stopped(given(cluster), 1).expect(lost(Cause::AutoDeleted));
+}
+
 TEST(Restart, R14_OneCrashMayCountTwiceTowardsTheDeliveryLimit) {
   given({kQuorum, "queues.q.delivery-limit=1", "consumers.c.instances=2"})
       .publish()
