@@ -120,6 +120,20 @@ TEST(Consuming, K6_SoDoesAStaleAckWhoseTagTheNewChannelHasSettled) {
       .expect(closed(Detail::UnknownTag));
 }
 
+TEST(Consuming, K12_ADeadConnectionGetsMessagesWhileItsClientDropsItsAcks) {
+  given()
+      .publish()
+      .deliver()
+      .take(DropConsumer)
+      .take(Connect)
+      .publish()
+      .take(DeliverToDead)
+      .take(HandleStale)
+      .take(HandleStale)
+      .expect({SettlementDropped, 1})
+      .expect_queue("q", "(1) (2)");
+}
+
 TEST(Consuming, K13_K14_TheTimeoutRequeuesButNotOnAClassicQueueIn43) {
   const std::string forgets = "consumers.c.handler=[process]";
   given({forgets}).publish().deliver().handle().take(ConsumerTimeout).expect_queue("q", "1R");

@@ -262,6 +262,8 @@ TEST(Cluster, C11_C12_AMirrorThatLacksAMessageTakesOverOnlyIfItMay) {
       .take(BrokerCrash, "#2", kGraceful)
       .expect({.kind = QueueDown, .at = "q"})
       .expect_no({Lost});
+  mirrored.emplace_back("queues.q.ha-sync-mode=automatic");
+  after_one_restart(given(mirrored)).take(SyncMirrors).take(BrokerCrash, "#2").expect_no({Lost});
   mirrored.emplace_back("queues.q.ha-promote-on-failure=when-synced");
   after_one_restart(given(mirrored))
       .take(BrokerCrash, "#2")
