@@ -68,7 +68,8 @@ std::vector<Fix> find_fixes(const Design& design, const CheckOptions& options, F
     search.keep(std::move(*found));
   } else {
     report.paths = 0;
-    if ((found = search.descend({}))) search.keep_pruned(std::move(*found));
+    found = search.descend({});
+    if (found) search.keep_pruned(std::move(*found));
     report.is_complete = search.search_by_effort(kMostDesigns, kMoreEffort + 1);
   }
   search.prove_at_leisure();
