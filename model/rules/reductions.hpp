@@ -199,10 +199,11 @@ inline void forget(System& sys, bool faults_remain) {
   if (!faults_remain) forget_what_only_faults_read(sys);
 }
 
-// When one copy is followed, the close that kept a delivery could as well have lost it.
+// When one copy is followed, the close that kept a delivery could as well have lost it. Only what
+// its handler publishes can change who is blamed.
 inline bool has_needless_stale_job(const System& sys) {
   return sys.plan.follows_one_copy && std::ranges::any_of(sys.instances, [](const Instance& each) {
-           return each.plan->concurrency == 1 && !each.stale.empty() &&
+           return each.plan->concurrency == 1 && !each.plan->publishes && !each.stale.empty() &&
                   !each.stale[each.stale.size() - 1].started();
          });
 }

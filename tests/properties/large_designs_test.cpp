@@ -69,9 +69,9 @@ TEST(LargeDesigns, ATraceLeavesOutTheMessagesThatPlayNoPart) {
 
 // The poison message is published onward again and again, until it pushes the other one out.
 TEST(LargeDesigns, CopiesThatMultiplyCanReachAnyLengthLimit) {
-  const Design design = pipeline(
-      2, {"check.faults=[poison-message]", "check.max-faults=1", "queues.q1.max-length=100",
-          "consumers.c0.handler=[" + publish_to("q1") + ", process, ack]"});
+  const Design design =
+      pipeline(2, {"check.faults=[poison-message]", "check.max-faults=1", "queues.q1.max-length=50",
+                   "consumers.c0.handler=[" + publish_to("q1") + ", process, ack]"});
   EXPECT_NE(check_up_to(20'000, design).verdict(), Verdict::Holds);
 }
 
