@@ -41,6 +41,13 @@ std::string list_text(const std::vector<std::string>& elements) {
   return elements.empty() ? "[]" : fmt::format("[\n    {}\n  ]", fmt::join(elements, ",\n    "));
 }
 
+std::string design_text(const Design& design) {
+  std::vector<std::string> lines;
+  std::istringstream yaml(write_design(design));
+  for (std::string line; std::getline(yaml, line);) lines.push_back(Json(line).dump());
+  return list_text(lines);
+}
+
 const Node& member(const Node& map, std::string_view key) {
   const Node* found = map.find(key);
   if (found == nullptr) map.fail(in_quotes(key) + " is missing");
@@ -109,7 +116,9 @@ Design read_design(const Node& lines, const std::string& file) {
 
 }  // namespace
 
-std::string write_trace(const Trace& trace) {
+std::string write_trace(const Trace& trace) { return TraceWriter().write(trace); }
+
+std::string TraceWriter::write(const Trace& trace) {
   std::vector<std::string> members;
   const auto add = [&](std::string_view key, const std::string& value) {
     members.push_back(fmt::format("\"{}\": {}", key, value));
@@ -122,12 +131,14 @@ std::string write_trace(const Trace& trace) {
       Json{{"cause", name_of(violation.cause)}, {"place", to_json(violation.place)}}.dump());
   if (trace.seed) add("seed", Json(*trace.seed).dump());
 
-  std::vector<std::string> lines;
-  std::istringstream yaml(write_design(*trace.design));
-  for (std::string line; std::getline(yaml, line);) lines.push_back(Json(line).dump());
-  add("design", list_text(lines));
+  if (design_ != trace.design) {
+    design_text_ = design_text(*trace.design);
+    design_ = trace.design;
+  }
+  add("design", design_text_);
 
-  lines.clear();
+  std::vector<std::string> lines;
+  lines.reserve(trace.steps.size());
   for (const NamedStep& step : trace.steps) lines.push_back(to_json(step).dump());
   add("steps", list_text(lines));
   if (trace.loop_start) add("loop-start", Json(*trace.loop_start).dump());

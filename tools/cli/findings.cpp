@@ -41,6 +41,7 @@ std::string base_name(const Job& job, const Trace& trace) {
 
 void write_findings(const Job& job, const Report& report, RenderOptions& options) {
   std::map<Cause, unsigned> charts;
+  TraceWriter traces;
   for (const GuaranteeReport& guarantee : report.guarantees) {
     for (const Finding& finding : guarantee.findings) {
       FindingLinks& links = options.links[finding.trace.violation.id()];
@@ -49,7 +50,7 @@ void write_findings(const Job& job, const Report& report, RenderOptions& options
         write_file(base + extension, content);
         return base + extension;
       };
-      links.trace = write(".json", write_trace(finding.trace));
+      links.trace = write(".json", traces.write(finding.trace));
       links.replay = shell_command({program(), "replay", as_argument(links.trace)});
       if (++charts[finding.trace.violation.cause] > kMostChartsOfOneCause) continue;
       const std::string dot = chart_dot(finding.trace, finding.run);

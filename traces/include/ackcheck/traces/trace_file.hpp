@@ -13,6 +13,16 @@ inline constexpr std::string_view kSignature = "Written by ackcheck";
 // The same trace always gives the same bytes.
 std::string write_trace(const Trace& trace);
 
+// For many traces of one large design, which it puts into words only once.
+class TraceWriter {
+ public:
+  std::string write(const Trace& trace);
+
+ private:
+  std::shared_ptr<const Design> design_;
+  std::string design_text_;
+};
+
 // Both throw InputError. `file` names the text in messages.
 Trace parse_trace(std::string_view text, const std::string& file);
 Trace load_trace(const std::filesystem::path& path);
