@@ -75,6 +75,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_MAINTAINER "ackcheck")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  # Charts are laid out with the widths of Arial, which this font shares.
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS fonts-liberation)
   # For use as a library.
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS
       "libfmt-dev, libyaml-dev, libpcre2-dev, pkgconf, libgmock-dev, librapidcheck-dev")
