@@ -48,6 +48,17 @@ TEST(Review, ListsWhatTheFaultsLeftOutWouldDo) {
               HasSubstr("| power-loss | queue billing | Make queue billing a quorum queue |"));
 }
 
+TEST(Review, TellsAStoryWhoseRunItDidNotKeep) {
+  // An accepted finding gets a story apart from the other of its cause.
+  const Review result =
+      review(textbook({"queues.audit={durable: true, bindings: [{exchange: orders, key: '#'}]}",
+                       "check.accept=[{finding: not-synced@queue.audit, reason: r}]"}));
+  const auto& findings = cell(result, {Fault::PowerLoss}, Guarantee::NoSilentLoss).findings;
+  ASSERT_EQ(findings.size(), 2U);
+  EXPECT_THAT(findings.back().run.steps, IsEmpty());
+  EXPECT_THAT(review_html(result), Not(HasSubstr("<ol class=\"story\">\n</ol>")));
+}
+
 TEST(Review, FindsLossesThatTakeTwoFaults) {
   const Review result = review(textbook({"check.faults=[consumer-crash, handler-error]",
                                          "consumers.biller.on-failure=[requeue]",

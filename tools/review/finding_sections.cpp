@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <set>
 
+#include "matrix.hpp"
 #include "sections.hpp"
 
 namespace ackcheck {
@@ -80,7 +81,7 @@ void write_findings(Page& page, const std::string& title, const Findings& findin
     std::vector<std::string> places;
     for (const Finding* finding : group)
       places.push_back(place_words(finding->trace.violation.place));
-    const std::vector<Change> remedies = remedies_for(*first.trace.design, first);
+    const std::vector<Change> remedies = remedies_for(*first.trace.design, with_run(first));
     Text remedy = {{remedies.empty() ? "" : capitalised(remedies.front().what)}};
     if (first.accepted) remedy = {{"Accepted: " + *first.accepted, Unsure}};
     table.rows.push_back({{{std::string(row_of(first.trace.violation.cause).title), Plain,

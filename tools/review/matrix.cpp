@@ -3,6 +3,7 @@
 
 #include <ackcheck/model/effective.hpp>
 #include <algorithm>
+#include <set>
 #include <span>
 
 namespace ackcheck {
@@ -80,6 +81,7 @@ std::vector<Task> fill_cells(Matrix& matrix, const std::vector<Task>& tasks, std
     std::erase_if(cell.findings, [&](const Finding& finding) {
       return finding.faults.size() < row.faults.size();
     });
+    drop_spare_runs(cell.findings);
     if (cell.is_out_of_time) open.push_back({index, guarantee, limit});
   }
   return open;
@@ -104,6 +106,17 @@ void try_pairs(Matrix& matrix, Guarantee guarantee, Allowance& allowance, double
 }
 
 }  // namespace
+
+void drop_spare_runs(std::vector<Finding>& findings) {
+  std::set<Cause> causes;
+  for (Finding& finding : findings) {
+    if (!causes.insert(finding.trace.violation.cause).second) finding.run = {};
+  }
+}
+
+Finding with_run(const Finding& finding) {
+  return finding.run.steps.empty() ? replay(finding.trace).finding.value_or(finding) : finding;
+}
 
 GuaranteeSet others_than(GuaranteeSet guarantees) {
   GuaranteeSet others = GuaranteeSet::all();

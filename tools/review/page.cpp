@@ -34,7 +34,8 @@ std::string violated_sentence(const Matrix& matrix) {
     const auto ways = static_cast<std::size_t>(
         std::ranges::count_if(one.findings, std::not_fn(&Finding::accepted)));
     if (ways == 0) continue;
-    parts.push_back(fmt::format("{} to {}", counted(ways, "way"), row_of(one.guarantee).ways_to));
+    parts.push_back(fmt::format("{}{} to {}", one.gaps.empty() ? "" : "at least ",
+                                counted(ways, "way"), row_of(one.guarantee).ways_to));
   }
   const std::vector<const Finding*> findings = open_findings(matrix.report);
   std::set<Cause> causes;

@@ -49,6 +49,7 @@ void weigh(Worth& worth, const Design& design, const Report& with, Allowance& al
   for (const Finding* finding : open_findings(without)) {
     if (!known.contains(finding->trace.violation)) worth.prevents.push_back(*finding);
   }
+  drop_spare_runs(worth.prevents);
   worth.is_certain &= is_complete(with) && is_complete(without);
 }
 

@@ -5,6 +5,7 @@
 #include <ackcheck/traces/wording.hpp>
 #include <algorithm>
 
+#include "matrix.hpp"
 #include "sections.hpp"
 
 namespace ackcheck {
@@ -68,11 +69,12 @@ void Stories::write(Page& page, const PageOptions& options) const {
       page.paragraph(plain(joined(names)));
       page.end_fold();
     }
-    page.story(story_of(finding->trace, finding->run));
+    const Finding played = with_run(*finding);
+    page.story(story_of(played.trace, played.run));
     const std::string replay = is_asked && setting.empty() ? options.links_of(*finding).replay : "";
     if (!replay.empty()) page.code({replay});
     if (page.is_brief()) continue;
-    const std::string svg = render_svg(chart_dot(finding->trace, finding->run));
+    const std::string svg = render_svg(chart_dot(played.trace, played.run));
     if (!is_asked) page.begin_fold("Chart");
     page.picture(svg, "The same steps as a sequence chart");
     if (!is_asked) page.end_fold();

@@ -5,7 +5,8 @@
 
 namespace ackcheck {
 
-// One guarantee under the faults of one row.
+// One guarantee under the faults of one row. Here and in Worth, only the first finding of each
+// cause is sure to have its run.
 struct MatrixCell {
   std::optional<Verdict> verdict;  // Unset: the row says nothing of this guarantee.
   std::vector<Finding> findings;   // Those that need the row's faults.
