@@ -127,8 +127,11 @@ void Stage::subscribe(const Actor& instance) {
   client.queue = settings.queue;
   site_.ensure(site_.queue(settings.queue), client.connection);
   HeaderTable arguments;
-  // The model takes a new leader of a mirrored queue for the end of its subscriptions.
-  if (site_.queue(settings.queue).ha_mode) arguments["x-cancel-on-ha-failover"] = true;
+  // To the model, a classic queue that goes down or fails over ends its subscriptions. Unless told
+  // so, a channel of 3.13 tries to subscribe again, and answers nothing meanwhile (C8).
+  if (cluster_->shape().nodes > 1 && site_.queue(settings.queue).type == QueueType::Classic) {
+    arguments["x-cancel-on-ha-failover"] = true;
+  }
   client.connection->open_channel();
   client.connection->subscribe(settings, arguments);
 }
