@@ -68,6 +68,15 @@ std::vector<std::string> assumptions_of(const Design& design) {
   assume_if(
       design.queues, [](const Queue& each) { return each.max_length_bytes.has_value(); },
       "the checked messages alone do not reach `max-length-bytes`");
+  assume_if(
+      design.queues,
+      [&](const Queue& each) {
+        return each.type == QueueType::Classic &&
+               guarantees_of(each, design.check).contains(Guarantee::InOrder) &&
+               faults_of(design.check).intersects({Fault::BrokerCrash, Fault::PowerLoss});
+      },
+      "a classic queue that crashes loses only its newest messages, as it does if all are of like "
+      "size");
   if (design.broker.nodes > 1) {
     assumed.emplace_back("the network between the nodes never partitions");
     assume_if(

@@ -117,6 +117,16 @@ TEST(ObservedRules, AQuorumQueueThatIsDeclaredJustBeforeAKillIsNotVouchedFor) { 
   }
 }
 
+TEST(ObservedRules, AVerdictNamesWhatItAssumesOfClassicQueues) {  // R10, C8
+  using testing::Contains, testing::HasSubstr, testing::Not;
+  const auto assumed = [](const Overrides& changes) {
+    return check(parse_design(kDesign, "design", changes)).assumptions;
+  };
+  EXPECT_THAT(assumed({"check.guarantees=[in-order]"}), Contains(HasSubstr("like size")));
+  EXPECT_THAT(assumed({"broker.nodes=3"}), Contains(HasSubstr("cancels")));
+  EXPECT_THAT(assumed({}), Not(Contains(AnyOf(HasSubstr("like size"), HasSubstr("cancels")))));
+}
+
 TEST(ObservedRules, AQueueThatGoesWithItsConsumerDeadLettersNothing) {  // L8
   EXPECT_EQ(findings_with({R"(queues.jobs={durable: true, auto-delete: true, message-ttl: 0,
                               dead-letter-exchange: "", dead-letter-routing-key: failed})",
