@@ -34,7 +34,10 @@ class BranchFinder {
 
   std::vector<Branch> run() {
     for (const Form& form : plan_.forms) join_along(form);
-    for (Index producer = 0; producer < plan_.producers.size(); ++producer) join_siblings(producer);
+    for (Index producer = 0; producer < plan_.producers.size(); ++producer) {
+      for (const Index route : plan_.producers[producer].routes) join_missed(plan_.routes[route]);
+      join_siblings(producer);
+    }
 
     std::map<Index, Branch> branches;
     for (Index producer = 0; producer < plan_.producers.size(); ++producer) {
@@ -88,6 +91,28 @@ class BranchFinder {
 
   static bool is_onward(const Form& form, Index debt) {
     return !std::ranges::binary_search(form.pays, debt);
+  }
+
+  // What is onward of an expected queue is owed even if no copy goes that way. A part owes it only
+  // if it has all the queues in between.
+  void join_missed(const Route& route) {
+    std::set<Index> missed(route.standing.debts.begin(), route.standing.debts.end());
+    for (const Route::Target& target : route.targets) {
+      if (!target.usual) continue;
+      const Form& form = plan_.forms[target.form];
+      missed.erase(plan_.queues[target.queue].debt);
+      for (const Index debt : form.standing.debts) {
+        if (is_onward(form, debt)) missed.erase(debt);
+      }
+    }
+    const auto may_pass_on = [&](Index debt) {
+      const Index queue = plan_.debts[debt].queue;
+      return queue != kNone && !is_sink(plan_.queues[queue], plan_);
+    };
+    if (missed.size() < 2 || std::ranges::none_of(missed, may_pass_on)) return;
+    for (const Index debt : route.standing.debts) {
+      sets_.union_set(plan_.debts[debt].place, plan_.debts[*missed.begin()].place);
+    }
   }
 
   // Reconciliation waits for the whole system to rest, and so joins all of it.

@@ -68,6 +68,12 @@ TEST(Reductions, ChangeNoFindingInPipelines) {
   }
 }
 
+TEST(Reductions, KeepWhatIsOwedOnwardOfAQueueThatIsMissed) {
+  const Design design = pipeline(2, {"producers.app.keys=[park]", "producers.app.expects=[q0]",
+                                     "queues.q0.guarantees=[]", "check.faults=[]"});
+  EXPECT_EQ(ids_of(with_reductions(design)), std::set<std::string>{"partial-route@queue.q1"});
+}
+
 TEST(Reductions, AnUnsoundOneIsCaught) {
   const Reduced one_message_whatever_the_design = [](Design design) {
     design.check.messages = 1;
