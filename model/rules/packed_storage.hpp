@@ -73,18 +73,20 @@ class List {
   [[nodiscard]] T* begin() const { return items_; }
   [[nodiscard]] T* end() const { return items_ + size(); }
 
-  void push_back(const T& item) { insert(size(), item); }
-  void insert(Index position, const T& item) {
+  void push_back(const T& item) {
     if (size() == capacity_) throw ContainerFull(container_, place_);
-    // Swapping keeps the compiler from calling memmove for a few bytes.
-    T carried = item;
-    for (Index at = position; at < size(); ++at) std::swap(carried, items_[at]);
-    items_[(*size_)++] = carried;
+    items_[(*size_)++] = item;
+  }
+  void insert(Index position, const T& item) {
+    const T inserted = item;
+    push_back(inserted);
+    for (Index at = size() - 1; at > position; --at) items_[at] = items_[at - 1];
+    items_[position] = inserted;
   }
   void erase(Index position) {
-    T carried = {};
-    for (Index at = size(); at > position; --at) std::swap(carried, items_[at - 1]);
-    --*size_;
+    const Index last = --*size_;
+    for (Index at = position; at < last; ++at) items_[at] = items_[at + 1];
+    items_[last] = {};
   }
   void clear() {
     while (!empty()) items_[--*size_] = {};

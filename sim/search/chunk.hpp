@@ -28,7 +28,8 @@ struct alignas(64) Chunk {
 
   std::vector<std::byte> bytes;  // Of its states.
   std::vector<Link> links;
-  std::vector<Share> shares;  // By the table that they belong in.
+  std::vector<std::uint64_t> fingerprints;  // Of the state that each link leads to.
+  std::vector<Share> shares;                // By the table that they belong in.
   std::vector<std::pair<Breach, Link>> breaches;
   std::vector<ContainerFull> overflows;
   bool too_many_choices = false;
@@ -44,6 +45,7 @@ struct alignas(64) Chunk {
 
   void clear_results() {
     links.clear();
+    fingerprints.clear();
     for (Share& share : shares) share.candidates.clear();
     breaches.clear();
     overflows.clear();

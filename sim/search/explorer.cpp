@@ -77,6 +77,14 @@ void Explorer::expand(Chunk& chunk, const Parents& parents) {
       expand_by(action, state, bytes, chunk);
     }
   }
+  // Only now, so that no step has to wait for the hash of the one before.
+  for (Index position = 0; position < chunk.fingerprints.size(); ++position) {
+    const std::uint64_t fingerprint = chunk.fingerprints[position];
+    Candidate& candidate =
+        chunk.shares[table_for(fingerprint, chunk.shares.size())].candidates.emplace_back();
+    candidate.fingerprint = fingerprint;
+    candidate.position = position;
+  }
 }
 
 inline void Explorer::expand_by(Action action, Index state, const std::byte* bytes, Chunk& chunk) {
@@ -113,10 +121,7 @@ inline std::uint64_t Explorer::take(Action action, Index state, Chunk& chunk) {
   if (reductions_ && world_->can_be_skipped()) return 0;
 
   const std::uint64_t next = fingerprint();
-  Candidate& candidate =
-      chunk.shares[table_for(next, chunk.shares.size())].candidates.emplace_back();
-  candidate.fingerprint = next;
-  candidate.position = chunk.links.size();
+  chunk.fingerprints.push_back(next);
   chunk.links.push_back(link);
   return next;
 }

@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t kMostChunkStates = 256;
 // Large states come fewer at a time, so that a batch cannot overshoot the budget by much.
 constexpr std::size_t kMostChunkBytes = 1 << 16;
-constexpr std::size_t kChunksPerThread = 32;
+constexpr std::size_t kChunksPerThread = 16;
 // A search that can find nothing goes on this far, to tell how messages end.
 constexpr Index kStatesForCoverage = 50'000;
 constexpr std::size_t kFewestChunksToShare = 4;
@@ -118,8 +118,10 @@ class Search {
       throw Stop{fmt::format("it has more than {} states", options_.most_states)};
     }
     if (batch.size() < kFewestChunksToShare || tables_.size() == 1) {
-      for (Chunk& chunk : batch) explorer(0).expand(chunk, parents_);
-      for (unsigned table = 0; table < tables_.size(); ++table) keep_new(batch, table);
+      for (Chunk& chunk : batch) {
+        explorer(0).expand(chunk, parents_);
+        for (unsigned table = 0; table < tables_.size(); ++table) keep_new({&chunk, 1}, table);
+      }
     } else {
       std::atomic<std::size_t> next = 0;
       crew_.run([&](unsigned member) {

@@ -17,9 +17,11 @@ class alignas(64) SeenTable {
   // Enters the candidates in order, and leaves in the list only those that were new.
   void keep_new(std::vector<Candidate>& candidates) {
     // Most are repeats from a moment ago, which need no trip to main memory.
+    recent_.resize(std::min(set_.capacity(), kMostRecent));
+    const std::size_t mask = recent_.size() - 1;
     std::size_t count = 0;
     for (const Candidate candidate : candidates) {
-      std::uint64_t& recent = recent_[(candidate.fingerprint >> 32) % recent_.size()];
+      std::uint64_t& recent = recent_[(candidate.fingerprint >> 32) & mask];
       candidates[count] = candidate;
       count += std::exchange(recent, candidate.fingerprint) != candidate.fingerprint ? 1 : 0;
     }
@@ -37,10 +39,11 @@ class alignas(64) SeenTable {
   [[nodiscard]] const FingerprintSet& set() const { return set_; }
 
  private:
-  static constexpr std::size_t kPrefetchAhead = 24;
+  static constexpr std::size_t kPrefetchAhead = 48;
+  static constexpr std::size_t kMostRecent = 1 << 15;
 
   FingerprintSet set_;
-  std::array<std::uint64_t, 4096> recent_ = {};
+  std::vector<std::uint64_t> recent_;
 };
 
 }  // namespace ackcheck
