@@ -19,17 +19,18 @@ auto timed(auto work) {
 }
 
 void time_features(const Design& sound, const Design& flawed) {
-  timed([&] { return check(sound); });
-  timed([&] { return check(with_overrides(sound, {"check.guarantees=all"})); });
+  const CheckOptions options = {.limits = {.time = std::chrono::seconds(10)}};
+  timed([&] { return check(sound, options); });
+  timed([&] { return check(with_overrides(sound, {"check.guarantees=all"}), options); });
   timed([&] { return simulate(sound); });
   const Finding finding = timed([&] {
-    Finding first = check(flawed).guarantees.at(0).findings.at(0);
+    Finding first = check(flawed, options).guarantees.at(0).findings.at(0);
     render_svg(chart_dot(first.trace, first.run));
     return first;
   });
   timed([&] { return replay(finding.trace); });
-  timed([&] { return fix(flawed); });
-  timed([&] { return review_html(review(flawed)); });
+  timed([&] { return fix(flawed, options); });
+  timed([&] { return review_html(review(flawed, options)); });
 }
 
 }  // namespace
