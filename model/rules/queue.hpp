@@ -184,20 +184,38 @@ inline void discard(System& sys, Queue& queue, const DeadLetter& letter) {
   waits ? queue.leaving.push_back(letter) : pass_on(sys, queue, letter);
 }
 
-// Whether a held dead letter has a route, and none of its targets is in the way.
-bool has_clear_way(System& sys, const Entry& held, auto is_in_the_way) {
+// The targets that a held dead letter has yet to reach, a bit for each. Those from the eighth on
+// share one, and so take it together.
+struct Way {
+  Small open = 0;
+  Small blocked = 0;
+  bool exists = false;
+
+  [[nodiscard]] bool is_clear() const { return exists && blocked == 0; }
+};
+
+inline Small target_bit(const Route& route, const Queue& target) {
+  const auto found = std::ranges::find(route.targets, target.index, &Route::Target::queue);
+  return small(1U << std::min<Index>(found - route.targets.begin(), 7));
+}
+
+Way way_of(System& sys, const Entry& held, auto is_in_the_way) {
   const Route& route = dead_letter_route(sys, sys.form(held.form), static_cast<Cause>(held.tag));
-  bool clear = true;
-  const Index targets = for_each_target(
-      sys, route, [&](const Queue& target, Index /*form*/) { clear &= !is_in_the_way(target); });
-  return clear && (targets > 0 || route.opaque);
+  Way way;
+  const Index targets = for_each_target(sys, route, [&](const Queue& target, Index /*form*/) {
+    (is_in_the_way(target) ? way.blocked : way.open) |= target_bit(route, target) & ~held.holder;
+  });
+  way.open &= ~way.blocked;
+  way.exists = targets > 0 || route.opaque;
+  return way;
 }
 
 // D5: one that fails its first try waits minutes for the next, and later ones pass it.
 inline void put_off_if_refused(System& sys, Entry& held) {
-  held.abandoned |= !has_clear_way(sys, held, [](const Queue& target) {
+  const auto refuses = [](const Queue& target) {
     return target.state->down || target.state->full || is_at_limit(target);
-  });
+  };
+  held.abandoned |= !way_of(sys, held, refuses).is_clear();
 }
 
 // No subscriber may hold the entry.

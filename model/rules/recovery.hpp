@@ -151,6 +151,12 @@ inline void recover_replicated(System& sys, Queue& queue, const Outage& outage) 
                             outage.fault != Fault::BrokerCrash &&
                             count_nodes(sys.cluster->wiped) >= sys.majority();
   if (!outage.graceful) lose_unwritten(sys, queue, unsynced_too);
+  // D24: only the leader's memory knows which targets have a held dead letter already.
+  any_held(queue, [&](Index at) {
+    Small& reached = queue.entries[at].holder;
+    if (reached != 0 && sys.either(Question::ComesBack, queue.index)) reached = 0;
+    return false;
+  });
   bring_back_removed(sys, queue, outage.graceful);
 }
 

@@ -80,7 +80,7 @@ struct Entry {
   Small message;
   Small form;
   Small count;   // Quorum: deliveries that count towards the limit. Mirrored: nodes that lack it.
-  Small holder;  // The instance, or the position of the dead connection.
+  Small holder;  // The instance or dead connection. For a dead letter, the targets that have it.
   Small tag;     // The delivery tag. For a dead letter, held or in the log, its Cause.
   Status status : 3;
   Small redelivered : 1;

@@ -15,11 +15,16 @@ bool any_held(const Queue& queue, auto visit) {
   return false;
 }
 
-// D5, D19
-inline bool would_be_taken(System& sys, const Entry& held) {
-  return has_clear_way(sys, held, [&](const Queue& target) {
+inline Way way_now(System& sys, const Entry& held) {
+  return way_of(sys, held, [&](const Queue& target) {
     return !is_available(sys, target) || is_at_limit(target);
   });
+}
+
+// D5, D19. Each target takes it when it can, whatever the others do (D24).
+inline bool would_be_taken(System& sys, const Entry& held) {
+  const Way way = way_now(sys, held);
+  return way.is_clear() || way.open != 0;
 }
 
 inline void forward_held_dead_letter(System& sys, Queue& queue) {
@@ -31,16 +36,22 @@ inline void forward_held_dead_letter(System& sys, Queue& queue) {
   });
   const Index position = next[sys.choose(Question::WhichDeadLetter, queue.index, next.size())];
   const auto cause = static_cast<Cause>(queue.entries[position].tag);
-  const Entry entry = remove(sys, queue, position, Cause::None);
+  const Way way = way_now(sys, queue.entries[position]);
+  queue.entries[position].holder |= way.open;
+  const Entry entry =
+      way.is_clear() ? remove(sys, queue, position, Cause::None) : queue.entries[position];
   const Form& form = sys.form(entry.form);
   const Route& route = tell_dead_lettered(sys, queue, entry.message, entry.form, cause);
   if (route.opaque) waive(sys, entry.message, route.standing);
   for_each_target(sys, route, [&](Queue& target, Index target_form) {
+    if ((way.open & target_bit(route, target)) == 0) return;
     enqueue(sys, target, route,
             {.message = entry.message, .form = small(target_form), .failed = entry.failed});
     mark_confirmed(sys, target, entry.message, target_form);
   });
-  release(sys, entry.message, form.standing, Cause::DeadLetterUnroutable, queue.plan->place);
+  if (way.is_clear()) {
+    release(sys, entry.message, form.standing, Cause::DeadLetterUnroutable, queue.plan->place);
+  }
   any_held(queue, [&](Index at) {
     put_off_if_refused(sys, queue.entries[at]);
     return false;

@@ -72,6 +72,19 @@ TEST(DeadLetters, D6_AtLeastOnceNeedsRejectPublish) {
       .expect(lost(Cause::DeadLetterUnroutable));
 }
 
+TEST(DeadLetters, D24_AFullTargetDoesNotKeepAHeldOneFromTheOthers) {
+  given({kQuorum, kRejects, kAtLeastOnce, kRejectPublish, kDeadLetters,
+         "queues.full={bindings: [{exchange: y}], max-length: 0, overflow: reject-publish}"})
+      .publish()
+      .deliver()
+      .handle()
+      .settle()
+      .take(ForwardDeadLetter)
+      .expect_queue("other", "1")
+      .expect_queue("q", "[1]")
+      .expect_impossible(ForwardDeadLetter);
+}
+
 TEST(DeadLetters, D17_D18_D19_ACycleGoesOnOnlyThroughARejection) {
   const Overrides cycle = {kDeadLetters, kTtl, kRejects, "queues.other.message-ttl=1000",
                            "queues.other.dead-letter-exchange=x"};
