@@ -13,6 +13,9 @@ inline bool is_nacked_by_minority(const Route& route, const Blueprint& plan) {
   if (route.ignores.contains(Outcome::Nack)) return true;
   if (route.place >= plan.producers.size()) return false;
   const ProducerPlan& producer = plan.producers[route.place];
+  const bool needs_each =
+      plan.guarantee == Guarantee::NoSilentLoss || plan.guarantee == Guarantee::AtLeastOnce;
+  if (needs_each && producer.confirm == Confirm::Transaction) return true;  // T11
   const bool runs_out = plan.guarantee == Guarantee::AtLeastOnce && producer.retries != kUnlimited;
   const bool reorders = plan.guarantee == Guarantee::InOrder && producer.window > 1;
   return producer.retries > 0 && (runs_out || reorders);

@@ -53,7 +53,8 @@ inline Stage offer(System& sys, const Publication& publication, bool in_commit) 
           {.message = small(message), .form = small(form_index), .in_commit = in_commit});
     }
     const Form& form = sys.form(form_index);
-    const bool dropped_by_commit = in_commit && why == Detail::Full && is_replicated(queue);  // T9
+    const bool dropped_by_commit =
+        in_commit && is_replicated(queue) && why != Detail::InternalError;  // T9, T11
     blame_publish(sys, message, form.standing,
                   dropped_by_commit ? Cause::CommitDropped : Cause::RefusedUnnoticed,
                   queue.plan->place);

@@ -198,6 +198,18 @@ TEST(Transactions, T8_AQuorumQueueMayTakeAWholeTransactionOverItsLimit) {
       .expect_queue("q", "1 2 3");
 }
 
+TEST(Transactions, T11_WithoutAMajorityTheMessageIsDroppedAndTheCommitSucceeds) {
+  given({kTransaction, kQuorum, "broker.nodes=3"})
+      .crash_broker()
+      .crash_broker()
+      .take(Send)
+      .commit()
+      .restart()
+      .take(Answer)
+      .expect({Committed})
+      .expect(lost(Cause::CommitDropped));
+}
+
 TEST(Transactions, T9_AFullQuorumQueueDropsAMessageAndTheCommitSucceeds) {
   given({kTransaction, kQuorum, kRejectPublish, "queues.q.max-length=1"})
       .take(Send)

@@ -76,7 +76,7 @@ inline constexpr auto kCauses = std::to_array<CauseRow>({
   {Cause::MissingExchange, "missing-exchange", Guarantee::NoSilentLoss, "A message goes to an exchange that does not exist, and nobody waits for a confirm"},
   {Cause::LostInFlight, "lost-in-flight", Guarantee::NoSilentLoss, "An unconfirmed message is lost with its connection"},
   {Cause::RefusedUnnoticed, "refused-unnoticed", Guarantee::NoSilentLoss, "The queue refuses a message, and without confirms nobody is told"},
-  {Cause::CommitDropped, "commit-dropped", Guarantee::NoSilentLoss, "A full quorum queue drops a message although the commit succeeds"},
+  {Cause::CommitDropped, "commit-dropped", Guarantee::NoSilentLoss, "A quorum queue refuses a message, but the commit succeeds"},
   {Cause::ReturnIgnored, "return-ignored", Guarantee::NoSilentLoss, "A returned message is taken for delivered"},
   {Cause::NackIgnored, "nack-ignored", Guarantee::NoSilentLoss, "A refused message is taken for delivered"},
   {Cause::DisconnectIgnored, "disconnect-ignored", Guarantee::NoSilentLoss, "Unconfirmed messages are forgotten when the channel closes"},
