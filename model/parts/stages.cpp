@@ -5,6 +5,7 @@
 // one stage. No cut lies on a cycle, so stages that each come to rest do so together.
 #include <ackcheck/model/parts.hpp>
 #include <algorithm>
+#include <queue>
 #include <set>
 #include <utility>
 
@@ -55,7 +56,7 @@ class Cutter {
   std::vector<Stage> run() {
     if (cuts_.empty()) return {};
     add_stage(plan_);
-    for (std::size_t at = 0; at < entrances_.size(); ++at) add_stage(entered_by(entrances_[at]));
+    for (; !waiting_.empty(); waiting_.pop()) add_stage(entered_by(waiting_.front()));
     if (too_many_variants_) return {};
     return std::move(stages_);
   }
@@ -140,7 +141,7 @@ class Cutter {
     const bool exempt = plan_.guarantee == Guarantee::AtLeastOnce &&
                         std::ranges::count(source_.wrong_key_routes, entrance.route) > 0;
     if (exempt || plan_.queues[queue].bystander || !known_.insert(entrance).second) return;
-    entrances_.push_back(entrance);
+    waiting_.push(entrance);
   }
 
   // The copies that are left out use up attempts too, which comes to having fewer of them.
@@ -165,7 +166,7 @@ class Cutter {
   const ProducerPlan& source_;
   std::map<Index, Confirm> cuts_;
   std::set<Entrance> known_;
-  std::vector<Entrance> entrances_;
+  std::queue<Entrance> waiting_;
   std::vector<Stage> stages_;
   bool too_many_variants_ = false;
 };
