@@ -7,7 +7,6 @@ namespace {
 
 constexpr Index kMostFaults = 200;  // Of a run with max-faults unlimited.
 constexpr Index kBurst = 6;         // Faults this few steps apart may overlap.
-constexpr Index kDrainRounds = 6;   // Each is twice as long as the one before.
 constexpr std::uint64_t kStepsBetweenChecks = 1 << 16;
 
 Index estimate_steps(const Plan& plan) {
@@ -19,12 +18,13 @@ Index estimate_steps(const Plan& plan) {
 
 }  // namespace
 
-RandomRunner::RandomRunner(const Plan& plan, const Budget& budget)
+RandomRunner::RandomRunner(const Plan& plan, const Budget& budget, Index drain_rounds)
     : plan_(plan),
       parts_(foci_of(plan)),
       budget_(budget),
       world_(make_roomy_world(plan)),
-      usual_steps_(estimate_steps(plan)) {}
+      usual_steps_(estimate_steps(plan)),
+      drain_rounds_(drain_rounds) {}
 
 const RunOutcome& RandomRunner::run(std::uint64_t seed) {
   world_->reset();
@@ -108,7 +108,7 @@ void RandomRunner::drain() {
       outcome_.end = RunOutcome::End::EndlessLoop;
       return;
     }
-    if (round == kDrainRounds) {
+    if (round == drain_rounds_) {
       outcome_.end = RunOutcome::End::StepLimit;
       return;
     }

@@ -6,13 +6,14 @@ namespace ackcheck {
 namespace {
 
 constexpr std::uint64_t kMostRuns = 5000;
+constexpr Index kDrainRounds = 2;
 constexpr std::uint64_t kMostSteps = 500'000;
 
 }  // namespace
 
 SearchResult scout(const Plan& plan, Budget& budget) {
   SearchResult result;
-  RandomRunner runner(plan, budget);
+  RandomRunner runner(plan, budget, kDrainRounds);
   Demonstrator demonstrator(plan);
   std::vector<Breach> seen;
   std::uint64_t steps_taken = 0;
@@ -20,7 +21,7 @@ SearchResult scout(const Plan& plan, Budget& budget) {
        seed < kMostRuns && steps_taken < kMostSteps && !budget.reason_to_stop(); ++seed) {
     const RunOutcome outcome = runner.run(seed);
     // A run that does not settle costs far more than its steps.
-    steps_taken += outcome.end == RunOutcome::End::StepLimit ? kMostSteps / 3 : outcome.steps;
+    steps_taken += outcome.end == RunOutcome::End::StepLimit ? kMostSteps / 10 : outcome.steps;
     for (const Breach& breach : outcome.found) {
       if (breach.is_among(seen) || budget.reason_to_stop()) continue;
       seen.push_back(breach);

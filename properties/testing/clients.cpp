@@ -19,6 +19,10 @@ class Settings {
     if (is_on(choices, Protection::Confirm)) {
       using enum Confirm;
       producer.confirm = choices.pick<Confirm>("mode", {Single, Batch, Async, Transaction});
+      if (producer.confirm == Transaction && !has(Feature::IgnoredFailures) &&
+          may_lack_majority()) {
+        producer.confirm = Batch;  // T11: the commit would ignore a refusal.
+      }
       if (producer.confirm != Single)
         producer.window = choices.maybe<unsigned>("window", 30, {1, 2});
     }
@@ -101,6 +105,11 @@ class Settings {
     if (is_on(choices, Protection::Confirm)) publish.confirm = Confirm::Single;
     publish.ignores = ignores(choices);
     return publish;
+  }
+
+  [[nodiscard]] bool may_lack_majority() const {
+    return design_.broker.nodes > 1 &&
+           std::ranges::count(design_.queues, QueueType::Quorum, &Queue::type) > 0;
   }
 
   const Constraints& constraints_;

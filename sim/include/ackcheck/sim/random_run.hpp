@@ -18,7 +18,8 @@ struct RunOutcome {
 // Each seed picks its own mix and rates of faults, then heals and lets the system drain.
 class RandomRunner {
  public:
-  RandomRunner(const Plan& plan, const Budget& budget);
+  // A run gets so many further rounds to drain, each twice as long as the one before.
+  RandomRunner(const Plan& plan, const Budget& budget, Index drain_rounds = 6);
 
   // The outcome lasts until the next run.
   const RunOutcome& run(std::uint64_t seed);
@@ -41,6 +42,7 @@ class RandomRunner {
   const Budget& budget_;
   std::unique_ptr<RoomyWorld> world_;
   Index usual_steps_;  // Of a run without faults, roughly.
+  Index drain_rounds_;
   Random random_{0};
   std::uint64_t slow_kinds_ = 0;  // A bit for each kind of action that this run tends to put off.
   std::optional<Breach> wanted_;  // The run stops at it, and its steps are recorded.

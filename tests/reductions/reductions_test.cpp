@@ -1,7 +1,7 @@
 #include <ackcheck/properties/check.hpp>
 
+#include "pipelines.hpp"
 #include "support/findings.hpp"
-#include "support/pipelines.hpp"
 #include "support/property.hpp"
 
 namespace ackcheck::test {

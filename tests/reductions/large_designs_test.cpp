@@ -3,8 +3,8 @@
 
 #include <ackcheck/properties/check.hpp>
 
+#include "pipelines.hpp"
 #include "support/findings.hpp"
-#include "support/pipelines.hpp"
 #include "support/property.hpp"
 
 namespace ackcheck::test {
@@ -69,9 +69,9 @@ TEST(LargeDesigns, ATraceLeavesOutTheMessagesThatPlayNoPart) {
 
 // The poison message is published onward again and again, until it pushes the other one out.
 TEST(LargeDesigns, CopiesThatMultiplyCanReachAnyLengthLimit) {
-  const Design design =
-      pipeline(2, {"check.faults=[poison-message]", "check.max-faults=1", "queues.q1.max-length=50",
-                   "consumers.c0.handler=[" + publish_to("q1") + ", process, ack]"});
+  const Design design = pipeline(
+      2, {"check.faults=[poison-message]", "check.max-faults=1", "queues.q1.max-length=1000",
+          "consumers.c0.handler=[" + publish_to("q1") + ", process, ack]"});
   EXPECT_NE(check_up_to(20'000, design).verdict(), Verdict::Holds);
 }
 
