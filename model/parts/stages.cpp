@@ -57,7 +57,8 @@ class Cutter {
     if (cuts_.empty()) return {};
     add_stage(plan_);
     for (; !waiting_.empty(); waiting_.pop()) add_stage(entered_by(waiting_.front()));
-    if (too_many_variants_) return {};
+    const auto is_shared = [&](Index consumer) { return stages_by_marker_.count(consumer) > 1; };
+    if (too_many_variants_ || std::ranges::any_of(markers_past_poison_, is_shared)) return {};
     return std::move(stages_);
   }
 
@@ -132,8 +133,23 @@ class Cutter {
       stage.queues[index].bystander = true;
     }
     keep_instances_of(holding, stage);
+    note_markers(stage);
     if (messages_are_independent(stage)) stage.messages = std::min(stage.messages, 1U);
     add_variants(std::move(stage), holding);
+  }
+
+  // A marker that another stage has set takes a message past this consumer, even if it is poison at
+  // the next. No run of one stage shows that.
+  void note_markers(const Plan& stage) {
+    std::set<Index> consumers;
+    for (const InstancePlan& instance : stage.instances) consumers.insert(instance.consumer);
+    for (const Index consumer : consumers) {
+      if (stage.consumers[consumer].deduplicate == Deduplicate::None) continue;
+      stages_by_marker_.insert(consumer);
+      if (consumers.size() > 1 && stage.faults.contains(Fault::PoisonMessage)) {
+        markers_past_poison_.insert(consumer);
+      }
+    }
   }
 
   void add_entrance(const Entrance& entrance) {
@@ -168,6 +184,8 @@ class Cutter {
   std::set<Entrance> known_;
   std::queue<Entrance> waiting_;
   std::vector<Stage> stages_;
+  std::multiset<Index> stages_by_marker_;  // A consumer, once for each stage that it is in.
+  std::set<Index> markers_past_poison_;
   bool too_many_variants_ = false;
 };
 

@@ -74,6 +74,15 @@ TEST(Reductions, KeepWhatIsOwedOnwardOfAQueueThatIsMissed) {
   EXPECT_EQ(ids_of(with_reductions(design)), std::set<std::string>{"partial-route@queue.q1"});
 }
 
+TEST(Reductions, KeepAMarkerThatTakesAPoisonMessageRoundALoop) {
+  const Design design =
+      pipeline(2, {"check.guarantees=[progress]", "check.faults=[poison-message]",
+                   "consumers.c0.on-failure=[reject]", "queues.q0.dead-letter-exchange=spare",
+                   "consumers.c1.on-failure=[reject]", "queues.q1.dead-letter-exchange=x",
+                   "queues.q1.dead-letter-routing-key=wait"});
+  EXPECT_TRUE(ids_of(with_reductions(design)).contains("endless-redelivery@queue.q1"));
+}
+
 TEST(Reductions, AnUnsoundOneIsCaught) {
   const Reduced one_message_whatever_the_design = [](Design design) {
     design.check.messages = 1;
