@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t kMostChunkStates = 256;
 // Large states come fewer at a time, so that a batch cannot overshoot the budget by much.
 constexpr std::size_t kMostChunkBytes = 1 << 16;
-constexpr std::size_t kChunksPerThread = 16;
+constexpr std::size_t kChunksPerThread = 32;
 // A search that can find nothing goes on this far, to tell how messages end.
 constexpr Index kStatesForCoverage = 50'000;
 constexpr std::size_t kFewestChunksToShare = 4;
