@@ -93,17 +93,25 @@ class BranchFinder {
     return !std::ranges::binary_search(form.pays, debt);
   }
 
-  // What is onward of an expected queue is owed even if no copy goes that way. A part owes it only
-  // if it has all the queues in between.
-  void join_missed(const Route& route) {
-    std::set<Index> missed(route.standing.debts.begin(), route.standing.debts.end());
+  // The debts of a publish, less those that are onward of a queue that it usually reaches.
+  [[nodiscard]] std::set<Index> debts_not_passed_on(const Route& route) const {
+    std::set<Index> debts(route.standing.debts.begin(), route.standing.debts.end());
     for (const Route::Target& target : route.targets) {
       if (!target.usual) continue;
       const Form& form = plan_.forms[target.form];
-      missed.erase(plan_.queues[target.queue].debt);
       for (const Index debt : form.standing.debts) {
-        if (is_onward(form, debt)) missed.erase(debt);
+        if (is_onward(form, debt)) debts.erase(debt);
       }
+    }
+    return debts;
+  }
+
+  // What is onward of an expected queue is owed even if no copy goes that way. A part owes it only
+  // if it has all the queues in between.
+  void join_missed(const Route& route) {
+    std::set<Index> missed = debts_not_passed_on(route);
+    for (const Route::Target& target : route.targets) {
+      if (target.usual) missed.erase(plan_.queues[target.queue].debt);
     }
     const auto may_pass_on = [&](Index debt) {
       const Index queue = plan_.debts[debt].queue;
@@ -134,19 +142,15 @@ class BranchFinder {
     std::set<Index> places;
     const ProducerPlan& sender = plan_.producers[producer];
     for (Index key = 0; key < sender.routes.size(); ++key) {
-      const Route& intended = plan_.routes[sender.routes[key]];
-      std::set<Index> debts(intended.standing.debts.begin(), intended.standing.debts.end());
       for (const Index route : routes_of_key(sender, key)) {
         for (const Route::Target& target : plan_.routes[route].targets) {
           if (!plan_.queues[target.queue].bystander)
             places.insert(plan_.queues[target.queue].place);
-          if (route != sender.routes[key] || !target.usual) continue;
-          for (const Index debt : plan_.forms[target.form].standing.debts) {
-            if (is_onward(plan_.forms[target.form], debt)) debts.erase(debt);
-          }
         }
       }
-      for (const Index debt : debts) places.insert(plan_.debts[debt].place);
+      for (const Index debt : debts_not_passed_on(plan_.routes[sender.routes[key]])) {
+        places.insert(plan_.debts[debt].place);
+      }
     }
     return places;
   }
