@@ -12,16 +12,6 @@ namespace {
 
 using testing::ElementsAre;
 
-// Ends the check by its states, and not by the clock.
-Report check_up_to(std::uint64_t most_states, const Design& design) {
-  std::atomic<bool> enough = false;
-  const auto watch = [&](const Progress& progress) { enough = progress.done > most_states; };
-  return check(
-      design,
-      {.limits = {
-           .threads = 1, .time = std::chrono::hours(1), .cancel = &enough, .on_progress = watch}});
-}
-
 Design with_producers(Design design, unsigned count) {
   for (unsigned number = 2; number <= count; ++number) {
     design.producers.push_back(design.producers.front());
@@ -31,17 +21,21 @@ Design with_producers(Design design, unsigned count) {
 }
 
 TEST(LargeDesigns, APipelineIsProvedStageByStage) {
-  const Report report = check_up_to(
-      50'000, pipeline(12, {"check.guarantees=[no-silent-loss, at-least-once, progress]",
-                            "check.faults=[broker-crash, network-drop, consumer-crash]"}));
+  const Report report =
+      check_up_to(50'000,
+                  pipeline(12, {"check.guarantees=[no-silent-loss, at-least-once, progress]",
+                                "check.faults=[broker-crash, network-drop, consumer-crash]"}))
+          .report;
   EXPECT_EQ(report.verdict(), Verdict::Holds);
 }
 
 TEST(LargeDesigns, BatchesComeToRestUnderAnyNumberOfFaults) {
-  const Report report = check_up_to(
-      50'000, pipeline(1, {"check.guarantees=[at-least-once, progress]", "check.messages=4",
-                           "producers.app.confirm=batch", "check.max-faults=unlimited",
-                           "check.faults=[broker-crash, network-drop, consumer-crash]"}));
+  const Report report =
+      check_up_to(50'000,
+                  pipeline(1, {"check.guarantees=[at-least-once, progress]", "check.messages=4",
+                               "producers.app.confirm=batch", "check.max-faults=unlimited",
+                               "check.faults=[broker-crash, network-drop, consumer-crash]"}))
+          .report;
   EXPECT_EQ(report.verdict(), Verdict::Holds);
 }
 
@@ -50,7 +44,7 @@ TEST(LargeDesigns, RandomRunsLeaveTheSearchNothingToFind) {
       pipeline(1, {"check.guarantees=[in-order]", "check.faults=[handler-error]",
                    "check.max-faults=1", "consumers.c0.on-failure=[]", "consumers.c0.prefetch=5"}),
       20);
-  const Report report = check_up_to(200'000, design);
+  const Report report = check_up_to(200'000, design).report;
   EXPECT_THAT(faults_by_id(report), ElementsAre(testing::Pair("overtaken@queue.q0", 1)));
   EXPECT_THAT(report.guarantees.front().gaps, testing::IsEmpty());
 }
@@ -60,7 +54,7 @@ TEST(LargeDesigns, ATraceLeavesOutTheMessagesThatPlayNoPart) {
       with_producers(pipeline(1, {"check.guarantees=[progress]", "check.faults=[poison-message]",
                                   "consumers.c0.instances=10"}),
                      20);
-  const Report report = check_up_to(200'000, design);
+  const Report report = check_up_to(200'000, design).report;
   ASSERT_THAT(ids_of(report), ElementsAre("endless-redelivery@queue.q0"));
   const Trace& trace = report.guarantees.front().findings.front().trace;
   EXPECT_EQ(std::ranges::count(trace.steps, ActionKind::Send, &NamedStep::action), 1);
@@ -72,7 +66,7 @@ TEST(LargeDesigns, CopiesThatMultiplyCanReachAnyLengthLimit) {
   const Design design = pipeline(
       2, {"check.faults=[poison-message]", "check.max-faults=1", "queues.q1.max-length=1000",
           "consumers.c0.handler=[" + publish_to("q1") + ", process, ack]"});
-  EXPECT_NE(check_up_to(20'000, design).verdict(), Verdict::Holds);
+  EXPECT_NE(check_up_to(20'000, design).report.verdict(), Verdict::Holds);
 }
 
 }  // namespace

@@ -18,16 +18,26 @@ inline testing::AssertionResult holds_in(int cases, const std::function<void()>&
   return testing::AssertionResult(result.is<rc::detail::SuccessResult>()) << message.str();
 }
 
-// Discards a design whose search is large, by its states and not by the clock.
+struct BoundedCheck {
+  Report report;
+  bool was_ended = false;
+};
+
+// Ends the check by its states, and not by the clock.
+inline BoundedCheck check_up_to(std::uint64_t most_states, const Design& design,
+                                bool reductions = true) {
+  std::atomic<bool> enough = false;
+  const auto watch = [&](const Progress& progress) { enough = progress.done > most_states; };
+  const Limits limits = {
+      .threads = 1, .time = std::chrono::hours(1), .cancel = &enough, .on_progress = watch};
+  return {check(design, {reductions, limits}), enough.load()};
+}
+
+// Discards a design whose search is large.
 inline Report check_small(const Design& design, bool reductions = true) {
-  constexpr std::uint64_t kMostStates = 30'000;
-  std::atomic<bool> too_large = false;
-  const auto watch = [&](const Progress& progress) { too_large = progress.done > kMostStates; };
-  Report report =
-      check(design, {.reductions = reductions,
-                     .limits = {.threads = 1, .cancel = &too_large, .on_progress = watch}});
-  RC_PRE(!too_large.load());
-  return report;
+  BoundedCheck bounded = check_up_to(30'000, design, reductions);
+  RC_PRE(!bounded.was_ended);
+  return std::move(bounded.report);
 }
 
 // The rest of the first line that has the label.
