@@ -69,6 +69,15 @@ unsigned window_of(const Producer& producer) {
   return producer.window.value_or(kUnlimited);
 }
 
+bool gives_messages(const Check& check) {
+  return check.messages != Check{}.messages || check.origins.contains("messages");
+}
+
+void give_messages(Check& check, unsigned messages) {
+  check.messages = messages;
+  check.origins.try_emplace("messages");
+}
+
 Faults faults_of(const Check& check) {
   if (check.max_faults == 0) return {};
   Faults faults = check.faults;

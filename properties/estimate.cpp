@@ -23,7 +23,7 @@ struct Bench {
         options.messages.value_or(static_cast<unsigned>(std::max(each, kLeastEach)));
     design.check.max_faults = 1;
     validate(design);
-    plan = compile(design, {.observed = true});
+    plan = compile(design);
   }
 
   Design design;

@@ -5,6 +5,7 @@
 #include <ackcheck/model/effective.hpp>
 #include <algorithm>
 
+#include "assumptions.hpp"
 #include "guarantee_check.hpp"
 
 namespace ackcheck {
@@ -16,8 +17,7 @@ constexpr std::uint64_t kMostStatesWithoutFaults = 20'000;
 std::vector<std::string> unreached_numbers(const Plan& plan, const Reached& reached) {
   std::vector<std::string> unreached;
   const auto name = [&](Index place, std::string_view key, Index value) {
-    const Actor& actor = plan.places[place];
-    unreached.push_back(fmt::format("{} {} of {} {}", key, value, name_of(actor.kind), actor.name));
+    unreached.push_back(number_words(plan.places[place], key, value));
   };
   const auto name_if_unreached = [&](Index place, Threshold threshold, Index value) {
     const auto found = reached.thresholds.find(plan.places[place]);
@@ -44,54 +44,6 @@ std::vector<std::string> unreached_numbers(const Plan& plan, const Reached& reac
   return unreached;
 }
 
-std::vector<std::string> assumptions_of(const Design& design) {
-  std::vector<std::string> assumed;
-  const auto assume_if = [&](const auto& things, auto applies, std::string_view text) {
-    if (std::ranges::any_of(things, applies)) assumed.emplace_back(text);
-  };
-  assume_if(
-      design.producers,
-      [](const Producer& each) { return each.confirm != Confirm::None || each.mandatory; },
-      "publishers act on every nack, return and closed channel that `ignores` does not list");
-  assume_if(
-      design.queues, [](const Queue& each) { return !each.declared_by_consumer; },
-      "queues and bindings exist before the first publish, unless `declared-by-consumer` is set");
-  assume_if(
-      design.consumers, [](const Consumer& each) { return each.instances == 1; },
-      "a consumer runs as one instance, unless `instances` says otherwise");
-  assume_if(
-      design.consumers,
-      [](const Consumer& each) {
-        return each.ack == AckMode::Manual && each.stale_acks == StaleAcks::Drop;
-      },
-      "clients drop an ack from an earlier channel, unless `stale-acks` says otherwise");
-  assume_if(
-      design.queues, [](const Queue& each) { return each.max_length_bytes.has_value(); },
-      "the checked messages alone do not reach `max-length-bytes`");
-  assume_if(
-      design.queues,
-      [&](const Queue& each) {
-        return each.type == QueueType::Classic &&
-               guarantees_of(each, design.check).contains(Guarantee::InOrder) &&
-               faults_of(design.check).intersects({Fault::BrokerCrash, Fault::PowerLoss});
-      },
-      "a classic queue that crashes loses only its newest messages, as it does if all are of like "
-      "size");
-  if (design.broker.nodes > 1) {
-    assumed.emplace_back("the network between the nodes never partitions");
-    assume_if(
-        design.queues, [](const Queue& each) { return each.type == QueueType::Classic; },
-        "a consumer that the broker cancels, because its queue went down, subscribes again");
-  }
-  if (design.broker.nodes > 3) {
-    assume_if(
-        design.queues, [](const Queue& each) { return each.type == QueueType::Quorum; },
-        "a quorum queue has a member on every node, where the broker's default is three");
-  }
-  assumed.emplace_back("nobody deletes, purges or reconfigures anything while the system runs");
-  return assumed;
-}
-
 // R18: the model takes a queue to be on disk once it is declared.
 void add_gaps_of_new_queues(GuaranteeReport& report, const Plan& plan) {
   const bool is_about_loss =
@@ -109,6 +61,21 @@ void add_gaps_of_new_queues(GuaranteeReport& report, const Plan& plan) {
   }
 }
 
+void add_gap_of_empty_pass(GuaranteeReport& report, const Reached& reached) {
+  if (!kAboutProcessing.contains(report.guarantee) || reached.has_processed || !report.gaps.empty()) {
+    return;
+  }
+  report.processes_nothing = true;
+  add_gap(report, "no run processes a message that it applies to, so there was nothing to check");
+}
+
+// A classic queue with no room refuses every message, even if a consumer is waiting.
+bool passes_messages_to_consumer(const QueuePlan& queue) {
+  const bool refuses_all = queue.type == QueueType::Classic && queue.max_length == 0 &&
+                           queue.overflow != Overflow::DropHead;
+  return queue.reached && queue.has_consumer && !refuses_all;
+}
+
 void warn_of_runs_without_faults(const Design& design, Budget& budget,
                                  std::vector<Warning>& warnings) {
   auto calm = std::make_shared<Design>(design);
@@ -116,7 +83,7 @@ void warn_of_runs_without_faults(const Design& design, Budget& budget,
                  .faults = {},
                  .messages = std::min(design.check.messages, 2U)};
   for (Queue& queue : calm->queues) queue.guarantees.reset();
-  GuaranteeCheck check(calm, Guarantee::AtLeastOnce, true, budget);
+  GuaranteeCheck check(calm, Guarantee::AtLeastOnce, {}, budget);
   for (const Finding& finding : check.run(kMostStatesWithoutFaults).findings) {
     const Violation& violation = finding.trace.violation;
     warnings.push_back(
@@ -167,6 +134,8 @@ void warn_of_stale_acceptances(const Design& design, const Report& report,
 
 void Reached::add(const Plan& plan, const Coverage& coverage) {
   endings.insert(coverage.endings);
+  has_processed |= coverage.has_processed;
+  has_cut_repeats |= coverage.has_cut_repeats;
   for (Index place = 0; place < coverage.reached.size(); ++place) {
     if (!coverage.reached[place].empty())
       thresholds[plan.places[place]].insert(coverage.reached[place]);
@@ -177,26 +146,45 @@ void add_gap(GuaranteeReport& report, const std::string& gap) {
   if (std::ranges::count(report.gaps, gap) == 0) report.gaps.push_back(gap);
 }
 
-void conclude(GuaranteeReport& report, const Plan& plan, const Reached& reached, Verdict clean) {
+std::string number_words(const Actor& owner, std::string_view key, Index value) {
+  return fmt::format("{} {} of {} {}", key, value, name_of(owner.kind), owner.name);
+}
+
+bool has_finding(const std::vector<Finding>& findings, const Violation& violation) {
+  return std::ranges::any_of(findings,
+                             [&](const Finding& each) { return each.trace.violation == violation; });
+}
+
+void give_verdict(GuaranteeReport& report, Verdict clean) {
   std::ranges::sort(report.findings, {}, [](const Finding& finding) {
     return std::tuple(finding.faults.size(), finding.trace.steps.size(), finding.trace.violation);
   });
-  for (const std::string& unknown : plan.unknowns) add_gap(report, unknown);
-  if (!plan.unknowns.empty()) report.faults_covered.reset();
-  if (clean == Verdict::Holds) add_gaps_of_new_queues(report, plan);
-  report.endings = reached.endings;
-  report.unreached = unreached_numbers(plan, reached);
   const bool violated = std::ranges::any_of(
       report.findings, [](const Finding& finding) { return !finding.accepted; });
   report.verdict = report.gaps.empty() ? clean : Verdict::Inconclusive;
   if (violated) report.verdict = Verdict::Violated;
 }
 
+void conclude(GuaranteeReport& report, const Plan& plan, const Reached& reached, Verdict clean) {
+  for (const std::string& unknown : plan.unknowns) add_gap(report, unknown);
+  if (!plan.unknowns.empty()) report.faults_covered.reset();
+  if (clean == Verdict::Holds) add_gaps_of_new_queues(report, plan);
+  report.endings = reached.endings;
+  report.unreached = unreached_numbers(plan, reached);
+  report.has_cut_repeats = reached.has_cut_repeats;
+  report.reaches_no_consumer =
+      plan.unknowns.empty() && std::ranges::none_of(plan.queues, passes_messages_to_consumer);
+  give_verdict(report, clean);
+  if (report.verdict == Verdict::Violated) return;
+  add_gap_of_empty_pass(report, reached);
+  give_verdict(report, clean);
+}
+
 Report complete_report(const Design& design, std::vector<GuaranteeReport> guarantees,
                        Budget& budget) {
   Report report = {.guarantees = std::move(guarantees),
-                   .warnings = lint(design),
-                   .assumptions = assumptions_of(design)};
+                   .warnings = lint(design)};
+  report.assumptions = assumptions_of(design, report);
   warn_of_runs_without_faults(design, budget, report.warnings);
   warn_of_stale_acceptances(design, report, report.warnings);
   for (const GuaranteeReport& each : report.guarantees) {

@@ -41,8 +41,8 @@ const Searches::Known& Searches::get(const Plan& plan, Purpose purpose, std::uin
 
 SearchResult Searches::make(const Plan& plan, Purpose purpose, std::uint64_t most_states) {
   if (purpose == Purpose::Scout) return scout(plan, budget_);
-  SearchOptions options = {purpose != Purpose::CoverUnreduced, most_states};
-  if (purpose == Purpose::Cover) options.enough_findings = most_findings(plan);
+  SearchOptions options = {most_states};
+  if (plan.uses(Reduction::NothingLeftToFind)) options.enough_findings = most_findings(plan);
   if (purpose == Purpose::Prove) options.enough_findings = 1;
   SearchResult result = search(plan, options, budget_);
   if (purpose == Purpose::Prove || result.found.empty()) return result;

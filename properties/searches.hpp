@@ -7,7 +7,6 @@ namespace ackcheck {
 
 enum class Purpose : std::uint8_t {
   Cover,
-  CoverUnreduced,
   Prove,  // Any one finding ends it.
   Scout,
 };

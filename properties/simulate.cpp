@@ -6,6 +6,7 @@
 #include <ackcheck/sim/random_run.hpp>
 #include <algorithm>
 
+#include "large_numbers.hpp"
 #include "scope.hpp"
 #include "witness.hpp"
 
@@ -41,12 +42,12 @@ std::optional<Finding> finding_among_fewer(const Design& design, Guarantee guara
   return std::nullopt;
 }
 
-GuaranteeReport simulate_guarantee(const std::shared_ptr<const Design>& design, Guarantee guarantee,
-                                   const Seeds& seeds, Budget& budget,
+GuaranteeReport simulate_guarantee(Witness& witness, const Seeds& seeds, Budget& budget,
                                    std::vector<Warning>& warnings) {
   const double start = budget.seconds_used();
-  Witness witness(design, guarantee);
+  const Design& design = witness.design();
   const Plan& plan = witness.plan();
+  const Guarantee guarantee = plan.guarantee;
   const CampaignResult campaign = run_campaign(plan, seeds, budget);
   GuaranteeReport report = {.guarantee = guarantee,
                             .stats = {.runs = campaign.runs, .steps = campaign.steps}};
@@ -58,7 +59,7 @@ GuaranteeReport simulate_guarantee(const std::shared_ptr<const Design>& design, 
     const std::uint64_t seed = seeds.first + run * seeds.stride;
     std::optional<Finding> finding;
     if (plan.messages > 4)
-      finding = finding_among_fewer(*design, guarantee, seed, breach, unhurried);
+      finding = finding_among_fewer(design, guarantee, seed, breach, unhurried);
     if (!finding) finding = finding_of_run(witness, runner, seed, breach);
     if (!finding) {
       add_gap(report, fmt::format("the failure of seed {} could not be played again", seed));
@@ -76,7 +77,7 @@ GuaranteeReport simulate_guarantee(const std::shared_ptr<const Design>& design, 
         {"endless-runs",
          fmt::format("{} of the runs for {} ended in an endless loop; check progress to see it",
                      campaign.endless_runs, name_of(guarantee)),
-         design->check.at});
+         design.check.at});
   }
   Reached reached;
   reached.add(plan, campaign.coverage);
@@ -99,7 +100,16 @@ Report simulate(const Design& design, const SimulateOptions& options) {
   std::vector<GuaranteeReport> reports;
   std::vector<Warning> warnings;
   for (const Guarantee guarantee : guarantees_of(design).values()) {
-    reports.push_back(simulate_guarantee(shared, guarantee, seeds, budget, warnings));
+    Witness witness(shared, guarantee);
+    GuaranteeReport& report =
+        reports.emplace_back(simulate_guarantee(witness, seeds, budget, warnings));
+    const auto examine = [&](const std::shared_ptr<const Design>& scaled, bool /*in_full*/) {
+      Witness of_scaled(scaled, guarantee);
+      std::vector<Warning> said_already;
+      return simulate_guarantee(of_scaled, seeds, budget, said_already);
+    };
+    reach_large_numbers(design, witness.plan(), report, examine, budget)
+        .add_to(report, Verdict::NotFound);
   }
   Report report = complete_report(design, std::move(reports), budget);
   report.warnings.insert(report.warnings.end(), warnings.begin(), warnings.end());

@@ -74,24 +74,37 @@ bool Evidence::has_findings() const {
                              [](const auto& each) { return !each.result->found.empty(); });
 }
 
+void Strategy::admit(const Design& design, Guarantee guarantee) {
+  if (wanted_.empty()) return;
+  features_ = features_of(design);
+  admitted_ = admitted_for(features_, guarantee) & wanted_;
+}
+
 Evidence Strategy::examine_branches(const Part& part, const Plan& plan) {
+  admit(part.design, plan.guarantee);
+  if (!admitted_.contains(Reduction::Branches)) return examine_as_one(part, plan);
   Evidence evidence;
   std::vector<Part> branches = branches_of(part, plan);
   if (branches.size() > 1) evidence.reductions.insert("branches checked apart");
   for (Part& branch : branches) {
+    admit(branch.design, plan.guarantee);
     evidence.add(examine(std::make_shared<const Part>(std::move(branch)), plan.guarantee));
   }
   return evidence;
 }
 
-Evidence Strategy::examine_as_one(const Part& part, Guarantee guarantee, Purpose purpose) {
-  return search(std::make_shared<const Part>(part), part.compile(guarantee), purpose, most_states_);
+Evidence Strategy::examine_as_one(const Part& part, const Plan& plan) {
+  admit(part.design, plan.guarantee);
+  return search(std::make_shared<const Part>(part), plan, Purpose::Cover, sizes_.most);
 }
 
 Evidence Strategy::examine(const SharedPart& branch, Guarantee guarantee) {
   const Plan plan = branch->compile(guarantee);
   if (std::optional<Evidence> proof = prove_in_stages(*branch, plan)) return std::move(*proof);
-  if (plan.total_messages() <= 1 || !messages_are_independent(plan)) return cover(branch, plan);
+  if (plan.total_messages() <= 1 || !admitted_.contains(Reduction::IndependentMessages) ||
+      !messages_are_independent(plan)) {
+    return cover(branch, plan);
+  }
   // A message that can always come to rest starves no other.
   std::optional<Evidence> evidence =
       guarantee == Guarantee::AtLeastOnce ? prove_progress(*branch) : Evidence{};
@@ -126,11 +139,12 @@ Evidence Strategy::cover_large(const SharedPart& part, const Plan& plan, Evidenc
   smaller.faults_covered = std::max(smaller.faults_covered, begun.faults_covered);
   smaller.add_findings(std::move(begun));
   if (!smaller.gaps.empty()) return smaller;
-  if (count_findings(smaller, faults) == most_findings(plan)) {
+  if (admitted_.contains(Reduction::NothingLeftToFind) &&
+      count_findings(smaller, faults) == most_findings(plan)) {
     smaller.faults_covered = plan.max_faults;
     return smaller;
   }
-  Evidence full = search(part, plan, Purpose::Cover, most_states_);
+  Evidence full = search(part, plan, Purpose::Cover, sizes_.most);
   if (full.gaps.empty()) return full;
   full.faults_covered = std::max(full.faults_covered, smaller.faults_covered);
   full.add_findings(std::move(smaller));
@@ -139,14 +153,14 @@ Evidence Strategy::cover_large(const SharedPart& part, const Plan& plan, Evidenc
 
 // A stage has runs that the design has not, so what it finds only means that there is no proof.
 std::optional<Evidence> Strategy::prove_in_stages(const Part& branch, const Plan& plan) {
-  if (abstraction_ == Abstraction::None || !is_worth_staging(plan)) return std::nullopt;
+  if (!admitted_.contains(Reduction::Stages) || !is_worth_staging(plan)) return std::nullopt;
   Evidence proof = {.reductions = {"stages checked apart"}};
   const auto add_stages = [&](const Part& part, Guarantee guarantee) {
     for (const Piece& piece : by_producer(part, guarantee, plan.messages)) {
       std::vector<Stage> stages = stages_of(piece.plan);
       if (stages.empty()) return false;
       for (Stage& stage : stages) {
-        Evidence one = search(piece.part, std::move(stage.plan), Purpose::Prove, most_states_);
+        Evidence one = search(piece.part, std::move(stage.plan), Purpose::Prove, sizes_.most);
         if (!one.is_clean()) return false;
         one.searches.front().is_hypothetical = stage.is_hypothetical;
         proof.add(std::move(one));
@@ -170,7 +184,7 @@ std::optional<Evidence> Strategy::prove_progress(const Part& branch) {
   for (const Piece& piece : by_message(watched, Guarantee::Progress)) {
     Evidence one = first_look(piece.part, piece.plan, Purpose::Prove);
     if (!one.gaps.empty() && !search(piece.part, piece.plan, Purpose::Scout, 1).has_findings()) {
-      one = search(piece.part, piece.plan, Purpose::Prove, most_states_);
+      one = search(piece.part, piece.plan, Purpose::Prove, sizes_.most);
     }
     proof.add(std::move(one));
     if (!proof.is_clean()) return std::nullopt;
@@ -179,12 +193,12 @@ std::optional<Evidence> Strategy::prove_progress(const Part& branch) {
 }
 
 Evidence Strategy::first_look(const SharedPart& part, const Plan& plan, Purpose purpose) {
-  return search(part, plan, purpose, std::min(most_states_, kStatesAtFirst));
+  return search(part, plan, purpose, std::min(sizes_.most, sizes_.small));
 }
 
 Evidence Strategy::search(const SharedPart& part, Plan plan, Purpose purpose,
                           std::uint64_t most_states) {
-  if (purpose == Purpose::Cover || purpose == Purpose::Prove) allow_reductions(plan, abstraction_);
+  if (purpose != Purpose::Scout) reduce(plan, admitted_for(features_, plan.guarantee) & wanted_);
   const Searches::Known& known = searches_.get(plan, purpose, most_states);
   wants_more_ |= known.was_cut_short();
   Evidence evidence = {.gaps = known.result.gaps, .faults_covered = known.result.faults_covered};

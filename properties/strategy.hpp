@@ -8,9 +8,6 @@
 
 namespace ackcheck {
 
-// What a search that is not large takes at most.
-inline constexpr std::uint64_t kStatesAtFirst = 100'000;
-
 struct Evidence {
   struct Searched {
     std::shared_ptr<const Part> part;
@@ -32,21 +29,28 @@ struct Evidence {
   [[nodiscard]] bool is_clean() const { return gaps.empty() && !has_findings(); }
 };
 
+struct SearchSizes {
+  std::uint64_t small = 0;  // A search with more states is large.
+  std::uint64_t most = 0;   // No one search goes past this.
+};
+
 class Strategy {
  public:
-  Strategy(Searches& searches, Abstraction abstraction, std::uint64_t most_states)
-      : searches_(searches), abstraction_(abstraction), most_states_(most_states) {}
+  // Of the `wanted` reductions, each part of a design gets those that are admitted for it.
+  Strategy(Searches& searches, Reductions wanted, SearchSizes sizes)
+      : searches_(searches), wanted_(wanted), sizes_(sizes) {}
 
   // `plan` is the part's own.
   Evidence examine_branches(const Part& part, const Plan& plan);
   // One search of all of it.
-  Evidence examine_as_one(const Part& part, Guarantee guarantee, Purpose purpose);
-  // Whether `most_states` cut a search short.
+  Evidence examine_as_one(const Part& part, const Plan& plan);
+  // Whether the most states cut a search short.
   [[nodiscard]] bool wants_more() const { return wants_more_; }
 
  private:
   using SharedPart = std::shared_ptr<const Part>;
 
+  void admit(const Design& design, Guarantee guarantee);
   Evidence examine(const SharedPart& branch, Guarantee guarantee);
   std::optional<Evidence> prove_in_stages(const Part& branch, const Plan& plan);
   std::optional<Evidence> prove_progress(const Part& branch);
@@ -56,8 +60,10 @@ class Strategy {
   Evidence search(const SharedPart& part, Plan plan, Purpose purpose, std::uint64_t most_states);
 
   Searches& searches_;
-  Abstraction abstraction_;
-  std::uint64_t most_states_;
+  Reductions wanted_;
+  SearchSizes sizes_;
+  std::vector<std::string> features_;  // Of the part at hand.
+  Reductions admitted_;                // For that part, and the guarantee that is asked.
   bool wants_more_ = false;
 };
 

@@ -20,7 +20,7 @@ Location location_of(const Design& design, const Actor& place) {
 
 Witness::Witness(std::shared_ptr<const Design> design, Guarantee guarantee)
     : design_(std::move(design)),
-      plan_(compile(*design_, {.guarantee = guarantee, .observed = true})),
+      plan_(compile(*design_, {.guarantee = guarantee})),
       demonstrator_(plan_) {
   for (Index place = 0; place < plan_.places.size(); ++place) places_[plan_.places[place]] = place;
 }

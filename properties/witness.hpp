@@ -10,6 +10,7 @@ class Witness {
  public:
   Witness(std::shared_ptr<const Design> design, Guarantee guarantee);
 
+  [[nodiscard]] const Design& design() const { return *design_; }
   [[nodiscard]] const Plan& plan() const { return plan_; }
 
   // The steps in this plan's indexes, up to the first whose actor it lacks.
@@ -21,8 +22,10 @@ class Witness {
   // Likewise, but without any step that is not needed.
   std::optional<Finding> confirm_shrunk(const Violation& violation, const Steps& steps);
 
- private:
+  // Its place must be one of the design's.
   [[nodiscard]] Breach breach_of(const Violation& violation) const;
+
+ private:
   [[nodiscard]] Finding describe(const Violation& violation, Showing showing) const;
 
   std::shared_ptr<const Design> design_;

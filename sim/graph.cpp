@@ -1,24 +1,12 @@
 #include "graph.hpp"
 
-#include <boost/graph/compressed_sparse_row_graph.hpp>
-#include <boost/graph/strong_components.hpp>
+#include <ackcheck/model/components.hpp>
 
 namespace ackcheck {
 
 std::vector<Indexes> closed_components(const StateGraph& graph) {
-  using Rows = boost::compressed_sparse_row_graph<boost::directedS, boost::no_property,
-                                                  boost::no_property, boost::no_property, Index>;
   const Index states = graph.has_exit.size();
-  const Rows rows(boost::edges_are_sorted, graph.edges.begin(), graph.edges.end(), states,
-                  graph.edges.size());
-  Indexes component_of(states);
-  std::vector<boost::default_color_type> colours(states);
-  const auto per_state = [&](auto& values) {
-    return boost::make_iterator_property_map(values.begin(), get(boost::vertex_index, rows));
-  };
-  const Index count =
-      boost::strong_components(rows, per_state(component_of), boost::color_map(per_state(colours)));
-
+  const auto [component_of, count] = components_of(states, graph.edges);
   std::vector<bool> open(count);
   for (const auto& [from, to] : graph.edges) {
     if (component_of[from] != component_of[to]) open[component_of[from]] = true;

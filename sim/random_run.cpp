@@ -7,6 +7,7 @@ namespace {
 
 constexpr Index kMostFaults = 200;  // Of a run with max-faults unlimited.
 constexpr Index kBurst = 6;         // Faults this few steps apart may overlap.
+constexpr std::array<Index, 4> kStayingPowers = {1, 2, 8, 32};
 constexpr std::uint64_t kStepsBetweenChecks = 1 << 16;
 
 Index estimate_steps(const Plan& plan) {
@@ -34,6 +35,7 @@ const RunOutcome& RandomRunner::run(std::uint64_t seed) {
   outcome_.found.clear();
   slow_kinds_ = random_.next();
   slow_kinds_ &= random_.next();
+  staying_power_ = kStayingPowers[random_.below(kStayingPowers.size())];
   inject_faults();
   drain();
   return outcome_;
@@ -45,6 +47,11 @@ std::optional<Steps> RandomRunner::steps_until(std::uint64_t seed, const Breach&
   run(seed);
   if (!std::exchange(wanted_, std::nullopt)) return std::move(record_);
   return std::nullopt;
+}
+
+Index RandomRunner::choose(Question question, Index /*about*/, Index options) {
+  if (question == Question::BacklogLasts) return random_.one_in(staying_power_) ? 0 : 1;
+  return random_.below(options);
 }
 
 void RandomRunner::inject_faults() {
@@ -91,6 +98,7 @@ bool RandomRunner::walk(std::uint64_t steps, bool healed) {
     const Action first = actions[(bits >> 32) * actions.size() >> 32];
     const Action second = actions[(bits & 0xffff'ffff) * actions.size() >> 32];
     Action action = (slow_kinds_ >> static_cast<unsigned>(first.kind) & 1) != 0 ? second : first;
+    if (action.kind == ActionKind::Restart && !random_.one_in(staying_power_)) action = second;
     if (healed && action.is_timeout()) {
       const auto other = std::ranges::find(actions, false, &Action::is_timeout);
       if (other == actions.end()) return false;
@@ -136,9 +144,9 @@ bool RandomRunner::is_trapped() {
 void RandomRunner::take(Action action) {
   std::span<const Breach> breaches;
   if (!wanted_) {
-    breaches = world_->apply(action, random_);
+    breaches = world_->apply(action, *this);
   } else {
-    NotingChooser chooser(random_, record_.emplace_back(Step{action}).answers);
+    NotingChooser chooser(*this, record_.emplace_back(Step{action}).answers);
     breaches = world_->apply(action, chooser);
   }
   for (const Breach& breach : breaches) note(breach);

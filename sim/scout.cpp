@@ -3,25 +3,18 @@
 #include <ackcheck/sim/scout.hpp>
 
 namespace ackcheck {
-namespace {
 
-constexpr std::uint64_t kMostRuns = 5000;
-constexpr Index kDrainRounds = 2;
-constexpr std::uint64_t kMostSteps = 500'000;
-
-}  // namespace
-
-SearchResult scout(const Plan& plan, Budget& budget) {
+SearchResult scout(const Plan& plan, Budget& budget, const ScoutEffort& effort) {
   SearchResult result;
-  RandomRunner runner(plan, budget, kDrainRounds);
+  RandomRunner runner(plan, budget, effort.drain_rounds);
   Demonstrator demonstrator(plan);
   std::vector<Breach> seen;
   std::uint64_t steps_taken = 0;
   for (std::uint64_t seed = 0;
-       seed < kMostRuns && steps_taken < kMostSteps && !budget.reason_to_stop(); ++seed) {
+       seed < effort.runs && steps_taken < effort.steps && !budget.reason_to_stop(); ++seed) {
     const RunOutcome outcome = runner.run(seed);
     // A run that does not settle costs far more than its steps.
-    steps_taken += outcome.end == RunOutcome::End::StepLimit ? kMostSteps / 10 : outcome.steps;
+    steps_taken += outcome.end == RunOutcome::End::StepLimit ? effort.steps / 10 : outcome.steps;
     for (const Breach& breach : outcome.found) {
       if (breach.is_among(seen) || budget.reason_to_stop()) continue;
       seen.push_back(breach);

@@ -52,6 +52,10 @@ Index NotingChooser::choose_from(Question question, std::span<const Index> value
   return note(question, 0, source_.choose_from(question, values));
 }
 
+bool NotingChooser::decided(Question question, Index about, bool answer) {
+  return note(question, about, source_.decided(question, about, answer) ? 1 : 0) != 0;
+}
+
 Index NotingChooser::note(Question question, Index about, Index value) {
   const Index repeat = count_asking(asked_, question, about);
   if (value != 0) notes_.push_back({question, about, repeat, value});
@@ -65,6 +69,10 @@ Index ScriptedChooser::choose(Question question, Index about, Index options) {
 Index ScriptedChooser::choose_from(Question question, std::span<const Index> values) {
   const Index value = look_up(question, 0);
   return std::ranges::count(values, value) > 0 ? value : values.front();
+}
+
+bool ScriptedChooser::decided(Question question, Index about, bool answer) {
+  return look_up(question, about) != 0 || answer;
 }
 
 Index ScriptedChooser::look_up(Question question, Index about) {

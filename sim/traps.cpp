@@ -33,7 +33,9 @@ class Basin {
  public:
   Basin(const Plan& plan, const RoomyWorld& from, const Focus& focus, const TrapSearch& search)
       : plan_(plan), focus_(focus), search_(search) {
-    add(from.clone());
+    std::unique_ptr<RoomyWorld> first = from.clone();
+    first->bound_repeats();
+    add(std::move(first));
   }
 
   bool explore() {
@@ -155,6 +157,7 @@ Steps wander(const Plan& plan, RoomyWorld& world, const Focus& focus, const Trap
   Steps steps;
   std::unordered_map<std::uint64_t, std::size_t> steps_to_state;
   CodedChooser plainest(0);
+  world.bound_repeats();
   while (steps.size() < search.most_states) {
     const auto [first_visit, is_new] = steps_to_state.emplace(world.fingerprint(), steps.size());
     if (!is_new) {
@@ -165,7 +168,8 @@ Steps wander(const Plan& plan, RoomyWorld& world, const Focus& focus, const Trap
     if (actions.empty()) break;
     // Taking turns keeps one loop from holding up the rest.
     steps.push_back({actions[steps.size() % actions.size()]});
-    world.apply(steps.back().action, plainest);
+    NotingChooser chooser(plainest, steps.back().answers);
+    world.apply(steps.back().action, chooser);
   }
   return steps;
 }

@@ -120,6 +120,7 @@ inline constexpr auto kEventPhrases = [] {
     {Lost, When::Always, {"no copy of {m}", "is left for {other}, and nobody was told", Mark::Violation, "{m} LOST for {other}"}},
     {Waived, When::OnExchange, {"{actor}", "take{s} {m} where the model cannot follow", Box, "{m} leaves the model"}},
     {Waived, When::Always, {"the design", "allows {actor} to drop {m}", Box, "may drop {m}"}},
+    {NotConnected, When::Always, {"{actor}", "cannot connect to publish {m}, as the broker is down", Warning, "cannot publish {m}: broker down"}},
     {CodeRan, When::Always, {"{actor}", "{deed}", Box, "{deed}"}},
   });
 }();

@@ -25,6 +25,7 @@ struct Setting : Key {
   void (*read)(const Node&, Owner&) = nullptr;
   Node (*write)(const Owner&) = nullptr;
   std::optional<std::int64_t> (*number)(const Owner&) = nullptr;  // If the field is a number.
+  bool (*is_given)(const Owner&) = nullptr;  // If giving the default differs from giving nothing.
 };
 
 template <class Owner>
@@ -58,6 +59,12 @@ auto setting(std::string_view name, std::string_view help, Range range = {}) {
 template <class Owner>
 Setting<Owner> required(Setting<Owner> row) {
   row.required = true;
+  return row;
+}
+
+template <class Owner>
+Setting<Owner> written_if(bool (*is_given)(const Owner&), Setting<Owner> row) {
+  row.is_given = is_given;
   return row;
 }
 
@@ -103,7 +110,8 @@ struct Record {
     Node map = Node::map();
     for (const Setting<Owner>& row : table<Owner>()) {
       Node value = row.write(owner);
-      if (!row.required && value == row.default_value) continue;
+      const bool is_needed = row.required || (row.is_given != nullptr && row.is_given(owner));
+      if (!is_needed && value == row.default_value) continue;
       if constexpr (requires { owner.origins; }) {
         const auto origin = owner.origins.find(row.name);
         if (origin != owner.origins.end()) value.stamp(origin->second);

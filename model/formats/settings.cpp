@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <ackcheck/model/effective.hpp>
 #include <ackcheck/model/formats/settings.hpp>
 
 #include "../blame.hpp"
@@ -215,7 +216,7 @@ template <> const Table<Check>& table<Check>() {
     setting<&Check::guarantees>("guarantees", "What must hold."),
     setting<&Check::faults>("faults", "What may go wrong."),
     setting<&Check::max_faults, CountOr<kNoLimit>>("max-faults", "The most faults in one run.", {0}),
-    setting<&Check::messages>("messages", "How many messages each producer sends.", {1, kMaxMessages}),
+    written_if(gives_messages, setting<&Check::messages>("messages", "How many messages each producer sends. Left out, more are sent where they pile up against a limit.", {1, kMaxMessages})),
     setting<&Check::accept>("accept", "Risks that the team takes knowingly."),
   };
   return rows;

@@ -1,19 +1,23 @@
+// Branches. A run of the whole, seen from one branch, is a run of that branch with bystanders for
+// the other queues of its producers, with no more faults. That is so as long as nothing outside can
+// do more to it than answer a publish, in ways that do not depend on what it holds. Each join here
+// names a way in which that can fail.
 #include "branches.hpp"
 
 #include <ackcheck/model/parts.hpp>
 #include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>
 
-#include "flow.hpp"
+#include "../plan/flow.hpp"
 #include "independence.hpp"
 
 namespace ackcheck {
 namespace {
 
 // Nothing leaves it and nothing that it holds affects what it takes, so branches can share it.
-bool is_sink(const QueuePlan& queue, const Blueprint& plan) {
+bool is_sink(const QueuePlan& queue) {
   return !queue.has_consumer && !queue.has_dead_letter_exchange && queue.replicas == 1 &&
-         !can_reach_length_limit(queue, plan);
+         !queue.fillable;
 }
 
 // Whether how it answers a publisher depends on the messages that it has had.
@@ -22,8 +26,20 @@ bool answers_by_contents(const QueuePlan& queue, const Blueprint& plan) {
     return disturbs_other_deliveries(plan.consumers[plan.instances[instance].consumer], plan);
   };
   return queue.replicas > 1 ||
-         (queue.overflow != Overflow::DropHead && can_reach_length_limit(queue, plan)) ||
+         (queue.overflow != Overflow::DropHead && queue.fillable) ||
          ((queue.auto_delete || queue.exclusive) && std::ranges::any_of(queue.instances, closes));
+}
+
+// Whoever declares a vanished exchange again, for reasons of its own, opens the way to the
+// exchange's alternate. A client's own publish has done that already for the exchange that it names.
+bool anyone_can_reroute(const Blueprint& plan) {
+  const auto can_be_rerouted = [&](const Route& route) {
+    const bool is_dead_letter = route.place - plan.producers.size() < plan.queues.size();
+    const auto has_alternate = [](const Route::Hop& hop) { return hop.alternate != kNone; };
+    return !route.hops.empty() && std::any_of(route.hops.begin() + (is_dead_letter ? 0 : 1),
+                                              route.hops.end(), has_alternate);
+  };
+  return plan.exchanges_may_vanish && std::ranges::any_of(plan.routes, can_be_rerouted);
 }
 
 // Places are joined into branches. A producer's place stands for its debt to "someone".
@@ -38,6 +54,7 @@ class BranchFinder {
       for (const Index route : plan_.producers[producer].routes) join_missed(plan_.routes[route]);
       join_siblings(producer);
     }
+    if (anyone_can_reroute(plan_)) join_all();
 
     std::map<Index, Branch> branches;
     for (Index producer = 0; producer < plan_.producers.size(); ++producer) {
@@ -62,8 +79,14 @@ class BranchFinder {
   }
 
  private:
+  void join_all() {
+    for (Index place = 1; place < plan_.producers.size() + plan_.queues.size(); ++place) {
+      sets_.union_set(place, 0U);
+    }
+  }
+
   void join_queue(Index place, Index queue) {
-    if (is_sink(plan_.queues[queue], plan_)) {
+    if (is_sink(plan_.queues[queue])) {
       sinks_.emplace(place, queue);
     } else {
       sets_.union_set(place, plan_.queues[queue].place);
@@ -76,8 +99,8 @@ class BranchFinder {
       const DebtPlan& owed = plan_.debts[debt];
       if (owed.queue == kNone && owed.place < plan_.producers.size()) caught_.insert(owed.place);
       // A sink's debt that another queue stands for is looked after there, sink included.
-      const bool to_sink = owed.queue != kNone && is_sink(plan_.queues[owed.queue], plan_);
-      if (to_sink && owed.queue != form.queue && !is_sink(queue, plan_) && is_onward(form, debt)) {
+      const bool to_sink = owed.queue != kNone && is_sink(plan_.queues[owed.queue]);
+      if (to_sink && owed.queue != form.queue && !is_sink(queue) && is_onward(form, debt)) {
         sinks_.emplace(queue.place, owed.queue);
       } else {
         join_queue(owed.place, form.queue);
@@ -115,7 +138,7 @@ class BranchFinder {
     }
     const auto may_pass_on = [&](Index debt) {
       const Index queue = plan_.debts[debt].queue;
-      return queue != kNone && !is_sink(plan_.queues[queue], plan_);
+      return queue != kNone && !is_sink(plan_.queues[queue]);
     };
     if (missed.size() < 2 || std::ranges::none_of(missed, may_pass_on)) return;
     for (const Index debt : route.standing.debts) {
@@ -170,22 +193,27 @@ Indexes routes_of_key(const ProducerPlan& producer, Index key) {
 
 std::vector<Branch> find_branches(const Blueprint& plan) { return BranchFinder(plan).run(); }
 
-bool Focus::has(const Blueprint& plan, Action action) const {
+Index place_of(const Blueprint& plan, Action action) {
   Index instance = action.subject;
   switch (row_of(action.kind).subject) {
     case Subject::Queue:
-      return places[plan.queues[action.subject].place];
+      return plan.queues[action.subject].place;
     case Subject::Producer:
-      return places[action.subject];
+      return action.subject;
     case Subject::Publisher:
       instance = plan.publishers[action.subject].instance;
-      if (instance == kNone) return places[action.subject];
+      if (instance == kNone) return action.subject;
       [[fallthrough]];
     case Subject::Instance:
-      return places[plan.consumers[plan.instances[instance].consumer].place];
+      return plan.consumers[plan.instances[instance].consumer].place;
     default:
-      return true;
+      return kNone;
   }
+}
+
+bool Focus::has(const Blueprint& plan, Action action) const {
+  const Index place = place_of(plan, action);
+  return place == kNone || places[place];
 }
 
 std::vector<Focus> foci_of(const Blueprint& plan) {

@@ -2,13 +2,9 @@
 // message has the same fate. Each condition here names a way in which that can fail.
 #include "independence.hpp"
 
-#include <ackcheck/model/packed_world.hpp>
 #include <ackcheck/model/parts.hpp>
 #include <algorithm>
 #include <set>
-
-#include "../plan/minority.hpp"
-#include "flow.hpp"
 
 namespace ackcheck {
 namespace {
@@ -73,7 +69,7 @@ Conduct conduct_of(const ConsumerPlan& consumer, const Blueprint& plan) {
 Indexes places_where_broker_links(const Blueprint& plan) {
   const auto feels_others = [&](const QueuePlan& queue) {
     return queue.reached &&
-           (can_reach_length_limit(queue, plan) || queue.zero_ttl || queue.replicas > 1);
+           (queue.fillable || queue.zero_ttl || queue.replicas > 1);
   };
   const auto reroutes = [&](const Route& route) {
     const auto has_alternate = [](const Route::Hop& hop) { return hop.alternate != kNone; };
@@ -131,8 +127,9 @@ bool marker_links_copies(const ConsumerPlan& consumer, const Blueprint& plan) {
          });
 }
 
-// Whether further copies, of the same message or of others, can only ever prevent a loss. A batch
-// that fails on account of another message is sent again or reported, which loses nothing.
+}  // namespace
+
+// A batch that fails on account of another message is sent again or reported, which loses nothing.
 bool one_copy_tells_all(const Blueprint& plan) {
   if (plan.guarantee != Guarantee::NoSilentLoss || broker_links_messages(plan)) return false;
   const auto forgets_batches = [](const ProducerPlan& each) {
@@ -146,60 +143,6 @@ bool one_copy_tells_all(const Blueprint& plan) {
   };
   return std::ranges::none_of(plan.producers, forgets_batches) &&
          std::ranges::none_of(plan.consumers, links_copies);
-}
-
-// While a node is down, others can only wait for it, or carry on as they could once it is back.
-bool outages_only_delay(const Blueprint& plan) {
-  const auto is_quorum = [](const QueuePlan& queue) {
-    return queue.type == QueueType::Quorum && !queue.zero_ttl && queue.max_length > 0;
-  };
-  const auto is_nacked = [&](const Route& route) { return is_nacked_by_minority(route, plan); };
-  return plan.nodes == 1 ||
-         (std::ranges::all_of(plan.queues, is_quorum) && !plan.exchanges_may_vanish &&
-          std::ranges::none_of(plan.routes, is_nacked));
-}
-
-// Whether anything but further publishes and the ack follows a publish, so that it may be repeated.
-bool may_publish_without_end(const ConsumerPlan& consumer) {
-  bool published = false;
-  bool acked = false;
-  for (const Instruction& step : consumer.program) {
-    if (step.kind == Instruction::Kind::End) {
-      if (published && !acked && !consumer.auto_ack) return true;
-      published = acked = false;
-    }
-    published |= step.is(StepKind::Publish);
-    acked |= step.is(StepKind::Ack);
-    if (published && !step.is(StepKind::Publish) && !step.is(StepKind::Ack)) return true;
-  }
-  return false;
-}
-
-// Whether the copies of one message may multiply until they reach a length limit, however high. A
-// search then has to count them all.
-bool may_flood(const Blueprint& plan) {
-  constexpr Index kFew = 3;
-  const auto is_limited = [](const QueuePlan& queue) {
-    return queue.reached && queue.max_length != kUnlimited;
-  };
-  if (std::ranges::none_of(plan.queues, is_limited)) return false;
-  for (Index route = 0; route < plan.routes.size(); ++route) {
-    if (may_come_round(route, plan)) return true;
-  }
-  // While one queue is down and refuses a publish, its siblings take a copy of each repeat.
-  const bool repeats =
-      std::ranges::any_of(plan.consumers, &ConsumerPlan::publishes) ||
-      std::ranges::any_of(plan.producers, [](const auto& each) { return each.retries > kFew; });
-  return plan.max_faults > kFew || (repeats && !outages_only_delay(plan)) ||
-         std::ranges::any_of(plan.consumers, may_publish_without_end);
-}
-
-}  // namespace
-
-// A search that would need more copies than this of one message is inconclusive anyway.
-bool can_reach_length_limit(const QueuePlan& queue, const Blueprint& plan) {
-  return queue.max_length < std::uint64_t{plan.total_messages()} * Capacities::kMostCopies &&
-         queue.max_length != kUnlimited;
 }
 
 bool disturbs_other_deliveries(const ConsumerPlan& consumer, const Blueprint& plan) {
@@ -233,19 +176,8 @@ bool is_worth_staging(const Blueprint& plan) {
   const auto links_copies = [&](const ConsumerPlan& each) {
     return disturbs_other_deliveries(each, plan) || marker_links_copies(each, plan);
   };
-  return !broker_links_messages(plan) && !may_flood(plan) &&
+  return !broker_links_messages(plan) &&
          (one_copy_tells_all(plan) || std::ranges::none_of(plan.consumers, links_copies));
-}
-
-void allow_reductions(Blueprint& plan, Abstraction abstraction) {
-  plan.outages_only_delay = outages_only_delay(plan);
-  for (ConsumerPlan& consumer : plan.consumers)
-    consumer.calm = !disturbs_other_deliveries(consumer, plan);
-  plan.follows_one_copy = one_copy_tells_all(plan) && !may_flood(plan);
-  for (QueuePlan& queue : plan.queues) queue.remembers_removed &= !plan.follows_one_copy;
-  if (abstraction == Abstraction::None) return;
-  plan.sheds_copies = plan.follows_one_copy;
-  plan.merges_dead_connections = plan.max_faults == kUnlimited;
 }
 
 // A marker that is set no later than the effect lets no message be processed twice.

@@ -4,8 +4,8 @@
 
 namespace ackcheck {
 
-// Whether the checked messages themselves could fill the queue.
-bool can_reach_length_limit(const QueuePlan& queue, const Blueprint& plan);
+// Whether further copies, of the same message or of others, can only ever prevent a loss.
+bool one_copy_tells_all(const Blueprint& plan);
 
 // Whether handling one delivery can close the channel of others, or settle them.
 bool disturbs_other_deliveries(const ConsumerPlan& consumer, const Blueprint& plan);

@@ -9,7 +9,7 @@
 #include <set>
 #include <utility>
 
-#include "flow.hpp"
+#include "../plan/flow.hpp"
 
 namespace ackcheck {
 namespace {
@@ -48,7 +48,7 @@ void keep_instances_of(const std::set<Index>& queues, Plan& stage) {
 
 class Cutter {
  public:
-  explicit Cutter(const Plan& plan) : plan_(plan), source_(plan.producers.front()) {
+  explicit Cutter(const Plan& plan) : plan_(plan), source_(plan.producers.front()), components_(plan) {
     for (const Index route : routes_of(source_)) cut_if_possible(route, source_.confirm);
     for (const Form& form : plan.forms) cut_handlers_of(form);
   }
@@ -83,7 +83,7 @@ class Cutter {
       return plan_.queues[target.queue].overflow == Overflow::RejectPublishDlx;
     };
     if (route.targets.empty() || !route.hops.empty() || route.opaque ||
-        std::ranges::any_of(route.targets, passes_refusals_on) || may_come_round(index, plan_)) {
+        std::ranges::any_of(route.targets, passes_refusals_on) || components_.comes_round(index)) {
       return;
     }
     cuts_[index] = confirm;
@@ -180,6 +180,7 @@ class Cutter {
 
   const Plan& plan_;
   const ProducerPlan& source_;
+  RouteComponents components_;
   std::map<Index, Confirm> cuts_;
   std::set<Entrance> known_;
   std::queue<Entrance> waiting_;

@@ -4,6 +4,8 @@
 #include <ackcheck/model/effective.hpp>
 #include <algorithm>
 
+#include "flow.hpp"
+
 namespace ackcheck {
 namespace {
 
@@ -66,9 +68,6 @@ void add_queue(const Queue& queue, const Design& design, const Topology& topolog
   if (added.bystander) added.has_ttl = added.zero_ttl = false;
   added.watched = !added.bystander && guarantees_of(queue, design.check).contains(plan.guarantee);
   added.has_consumer = !queue.unknown.empty();  // A shovel or a federation link reads it.
-  // A quorum queue orders its messages by the flag.
-  added.tracks_redelivered = options.observed || queue.type == QueueType::Quorum ||
-                             plan.guarantee == Guarantee::NoDuplicates;
   const bool recovers = plan.faults.intersects(kRestarts) ||
                         (plan.faults.contains(Fault::NodeLoss) && plan.nodes > 1);
   added.remembers_removed = recovers && (added.durable || added.replicas > 1);
@@ -79,7 +78,6 @@ void add_queue(const Queue& queue, const Design& design, const Topology& topolog
   added.place = plan.places.size();
   plan.places.push_back({ActorKind::Queue, queue.name});
   plan.has_streams |= queue.type == QueueType::Stream;
-  if (queue.auto_delete || added.replicas > 1) plan.graceful_stop_differs = true;
 }
 
 void add_producer(const Producer& producer, Plan& plan) {
@@ -120,7 +118,6 @@ void add_consumer(const Consumer& consumer, Index queue_index, PublishSteps& pub
   if (consumer.max_attempts || consumer.deduplicate != Deduplicate::None) {
     added.marks = plan.mark_columns++;
   }
-  if (consumer.on_redelivered_failure) queue.tracks_redelivered = plan.graceful_stop_differs = true;
   for (Index number = 1; number <= instances; ++number) {
     const Index instance = plan.instances.size();
     queue.instances.push_back(instance);
@@ -130,6 +127,15 @@ void add_consumer(const Consumer& consumer, Index queue_index, PublishSteps& pub
     plan.publishers.push_back({instance});
   }
   plan.consumers.push_back(std::move(added));
+}
+
+// What a message displaces may arrive after its other copies or, this way, before them (D22).
+void route_to_displacing_queues_first(Plan& plan) {
+  const auto displaces = [&](const Route::Target& target) {
+    const QueuePlan& queue = plan.queues[target.queue];
+    return queue.has_dead_letter_exchange && (queue.zero_ttl || queue.has_length_limit);
+  };
+  for (Route& route : plan.routes) std::ranges::stable_partition(route.targets, displaces);
 }
 
 }  // namespace
@@ -144,8 +150,7 @@ Plan compile(const Design& design, const PlanOptions& options) {
   plan.faults = faults_of(design.check);
   plan.max_faults = plan.faults.empty() ? 0 : design.check.max_faults;
   plan.watches_producers = design.check.guarantees.contains(options.guarantee);
-  plan.graceful_stop_differs = options.observed;
-  plan.every_copy_may_come_back = options.every_copy_may_come_back;
+  plan.flags_failed_dead_letters = row_of(plan.version).flags_failed_dead_letters;
 
   add_exchanges(topology, plan);
   for (const Producer& producer : design.producers) add_producer(producer, plan);
@@ -155,14 +160,9 @@ Plan compile(const Design& design, const PlanOptions& options) {
     const Index queue = topology.queue_index(consumer.queue).value();
     add_consumer(consumer, queue, publish_steps[queue], plan);
   }
-  const auto reads_flag = [](const Consumer& each) {
-    return each.on_redelivered_failure.has_value();
-  };
-  plan.flags_failed_dead_letters =
-      row_of(plan.version).flags_failed_dead_letters &&
-      (options.observed || std::ranges::any_of(design.consumers, reads_flag));
   compile_routes(design, topology, publish_steps, plan);
-  find_races(plan, options.observed);
+  route_to_displacing_queues_first(plan);
+  mark_fillable_queues(plan);
   return plan;
 }
 

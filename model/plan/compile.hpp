@@ -25,7 +25,4 @@ void compile_program(const Consumer& consumer, ConsumerPlan& plan, PublishSteps&
 void compile_routes(const Design& design, const Topology& topology,
                     const std::vector<PublishSteps>& publish_steps, Plan& plan);
 
-// Marks the queues whose dead letters can be overtaken. The routes must be compiled.
-void find_races(Plan& plan, bool observed);
-
 }  // namespace ackcheck

@@ -3,6 +3,7 @@
 
 #include "enabled.hpp"
 #include "settlement.hpp"
+#include "tags.hpp"
 
 namespace ackcheck::ACKCHECK_RULES {
 
@@ -31,6 +32,11 @@ inline void handle(System& sys, Instance& instance, bool stale) {
   const auto can = [&](Index at) { return can_step(sys, {instance, stale, at}); };
   take_step(sys, {instance, stale,
                   count == 1 ? 0 : sys.choose_where(Question::WhichHandler, 0, count, can)});
+}
+
+inline void take_settlement(System& sys, Instance& instance) {
+  settle(sys, sys.queue_of(instance), instance);
+  if (sys.bounds_repeats) renumber_tags(sys, instance);
 }
 
 inline void deliver_to_some_dead(System& sys, Queue& queue) {
@@ -74,6 +80,7 @@ inline void apply(System& sys, Action action) {
     using enum ActionKind;
     case Send:                 return send(sys, producer(), false);
     case SendUnroutable:       return send(sys, producer(), true);
+    case SendFails:            return fail_to_send(sys, producer());
     case Commit:               return commit(sys, producer());
     case Reconcile:            return reconcile(sys, producer());
     case ConfirmTimeout:       return time_out(sys, producer());
@@ -85,7 +92,8 @@ inline void apply(System& sys, Action action) {
     case Deliver:              return deliver(sys, sys.queue_of(instance()), instance());
     case Handle:               return handle(sys, instance(), false);
     case HandleStale:          return handle(sys, instance(), true);
-    case Settle:               return settle(sys, sys.queue_of(instance()), instance());
+    case PublishFails:         return fail_to_publish(sys, instance());
+    case Settle:               return take_settlement(sys, instance());
     case ConsumerTimeout:      return close_channel(sys, instance(), Detail::ConsumerTimeout);
     case DropConsumer:         return close_channel(sys, instance(), Detail::NetworkDrop);
     case ConsumerCrash:        return crash(sys, instance());
@@ -94,12 +102,13 @@ inline void apply(System& sys, Action action) {
     case DeliverToDead:        return deliver_to_some_dead(sys, queue());
     case NoticeDead:           return notice_some_dead(sys, queue());
     case ExpireMessage:
-    case BacklogExpireMessage: return dead_letter(sys, queue(), head_of(queue()), Cause::MessageExpired);
+    case BacklogExpireMessage: return expire_head(sys, queue());
     case ExpireQueue:
     case BacklogExpireQueue:   return delete_queue(sys, queue(), Cause::QueueExpired);
     case ForwardDeadLetter:    return forward_dead_letter(sys, queue());
     case SyncMirrors:          return sync_mirrors(sys, queue());
     case BacklogFill:          return fill(sys, queue());
+    case DropHead:             return drop_head(sys, queue());
     case BrokerNack:           queue().state->will_nack = 1; return;
     case Restart:              return restart(sys, subject);
     case BrokerCrash:          return go_down(sys, subject, Fault::BrokerCrash);

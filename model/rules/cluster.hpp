@@ -13,9 +13,16 @@ inline void disconnect(System& sys, const Publisher& publisher, Detail why) {
   disconnect_publisher(sys, sys.instances[publisher.instance], why);
 }
 
-// Of the nodes that have never been down, only the first is tried: the others are just like it.
+// Node symmetry: nothing in the state tells the nodes apart that have never been down, so the first
+// of them stands for all.
+inline void tell_nodes_apart(System& sys, Index count) {
+  if (!sys.plan.uses(Reduction::NodeSymmetry)) return;
+  sys.cluster->touched = std::max<Index>(sys.cluster->touched, count);
+}
+
 inline bool can_go_down(const System& sys, Index node) {
-  return (sys.cluster->down & node_bit(node)) == 0 && node <= sys.cluster->touched;
+  return (sys.cluster->down & node_bit(node)) == 0 &&
+         (node <= sys.cluster->touched || !sys.plan.uses(Reduction::NodeSymmetry));
 }
 
 inline void recover(System& sys, Queue& queue, const Outage& outage) {
@@ -23,7 +30,7 @@ inline void recover(System& sys, Queue& queue, const Outage& outage) {
   if (!queue.plan->reached && queue.plan->instances.empty()) return;
   if (is_replicated(queue)) return recover_replicated(sys, queue, outage);
   if (is_mirrored(queue)) {
-    sys.cluster->touched = small(sys.plan.nodes);  // The mirrors tell the nodes apart.
+    tell_nodes_apart(sys, sys.plan.nodes);
     return recover_mirrored(sys, queue, outage);
   }
   if (was_on(sys, queue.state->not_on, outage.node, Question::QueueWasHere, queue.index)) {
@@ -42,6 +49,20 @@ inline void trim_on_start(System& sys, Queue& queue, Index requeued) {
   }
 }
 
+// Idle consumers. One that holds nothing loses nothing with its connection, and can be back at once
+// on any node that is up. So to have been on the node allows all that to have been elsewhere does.
+inline bool was_connected_to(System& sys, Instance& instance, Index node) {
+  Nodes& not_on = instance.state->not_on;
+  const bool is_idle = sys.plan.uses(Reduction::IdleConsumers) && instance.state->unacked == 0 &&
+                       instance.jobs.empty() && instance.settlements.empty() &&
+                       !instance.state->active && !instance.plan->sends_stale_acks &&
+                       !sys.queue_of(instance).plan->counts_subscribers();
+  if (is_idle && (not_on & node_bit(node)) == 0) {
+    return sys.chooser->decided(Question::ConsumerWasHere, instance.index, true);
+  }
+  return was_on(sys, not_on, node, Question::ConsumerWasHere, instance.index);
+}
+
 inline void disconnect_consumers(System& sys, Queue& queue, const Outage& outage) {
   const bool interrupted = queue.state->interrupted;
   const Index ready_before = queue.state->ready;
@@ -51,9 +72,7 @@ inline void disconnect_consumers(System& sys, Queue& queue, const Outage& outage
     if (!instance.state->subscribed) continue;
     if (interrupted && sys.any_node_up()) {
       close_channel(sys, instance, Detail::Cancelled);  // C8
-    } else if (!sys.any_node_up() ||
-               (!is_idle(queue, instance) && was_on(sys, instance.state->not_on, outage.node,
-                                                    Question::ConsumerWasHere, index))) {
+    } else if (!sys.any_node_up() || was_connected_to(sys, instance, outage.node)) {
       close_channel(sys, instance, Detail::NodeDown);
     }
   }
@@ -68,13 +87,13 @@ inline void disconnect_consumers(System& sys, Queue& queue, const Outage& outage
 }
 
 inline void go_down(System& sys, Index node, Fault fault) {
-  const bool may_be_graceful = fault == Fault::BrokerCrash && sys.plan.graceful_stop_differs;
-  const Outage outage = {node, fault, may_be_graceful && sys.either(Question::Graceful, 0)};
+  const Outage outage = {node, fault,
+                         fault == Fault::BrokerCrash && sys.either(Question::Graceful, 0)};
   ACKCHECK_TELL(sys, FaultStruck, .actor = at_node(node), .graceful = outage.graceful);
   if (outage.graceful && sys.plan.nodes == 1) close_channels_in_turn(sys);
   ClusterState& cluster = *sys.cluster;
   cluster.down |= node_bit(node);
-  if (sys.plan.nodes > 1) cluster.touched = std::max<Index>(cluster.touched, node + 1);
+  tell_nodes_apart(sys, node + 1);
   if (fault != Fault::BrokerCrash && sys.plan.has_streams) cluster.wiped |= node_bit(node);
   if (fault == Fault::NodeLoss) cluster.node_lost = 1;
 

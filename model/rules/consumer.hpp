@@ -203,6 +203,33 @@ inline void publish_onward(System& sys, const Handler& handler) {
   handler.job().waiting = 1;
 }
 
+// The handler knows of the failure, so a loss is no longer the broker's doing.
+inline void fail_publish(System& sys, const Handler& handler) {
+  const Route& route = sys.route(route_of(sys, handler));
+  handler.job().excused = 0;
+  blame_publish(sys, handler.job().message, route.standing, letting_go(handler.instance),
+                route.place);
+  fail_step(sys, handler);
+}
+
+// While no node is up, a publish that would wait for its confirm may fail at once.
+inline bool can_fail_to_publish(const System& sys, const Handler& handler) {
+  if (sys.any_node_up() || !handler.instruction().is(StepKind::Publish)) return false;
+  const Route& route = sys.route(route_of(sys, handler));
+  return route.confirmed && !route.ignores.contains(Outcome::Disconnect);
+}
+
+inline void fail_to_publish(System& sys, Instance& instance) {
+  const auto can_fail = [&](Index at) { return can_fail_to_publish(sys, {instance, true, at}); };
+  const Handler handler = {
+      instance, true,
+      sys.choose_where(Question::WhichHandler, 0, running(instance, instance.stale), can_fail)};
+  ACKCHECK_TELL(sys, NotConnected, .actor = at(instance),
+                .other = at_exchange(sys.route(route_of(sys, handler)).exchange),
+                .message = handler.job().message);
+  fail_publish(sys, handler);
+}
+
 // The handler that waits for this publish learns how it went.
 inline void resume(System& sys, Instance& instance, const Publication& publication,
                    std::optional<Outcome> outcome) {
@@ -216,12 +243,7 @@ inline void resume(System& sys, Instance& instance, const Publication& publicati
       handler_at(instance, sys.choose_where(Question::WhichHandler, 0, count, waits_for_it));
   handler.job().waiting = 0;
   const Route& route = sys.route(publication.route);
-  if (outcome && !route.ignores.contains(*outcome)) {
-    handler.job().excused = 0;
-    // The handler knows of the failure, so a loss is no longer the broker's doing.
-    blame_publish(sys, publication.message, route.standing, letting_go(instance), route.place);
-    return fail_step(sys, handler);
-  }
+  if (outcome && !route.ignores.contains(*outcome)) return fail_publish(sys, handler);
   if (outcome) {
     blame_publish(sys, publication.message, route.standing, ignoring(*outcome), route.place);
   }

@@ -34,13 +34,6 @@ inline bool has_room(const System& sys, const Queue& queue, Index subscriber) {
                                   : has_room(sys, queue, queue.dead[subscriber - live.size()]);
 }
 
-// Whether the loss of its connection would go unnoticed, but for a reconnect.
-inline bool is_idle(const Queue& queue, const Instance& instance) {
-  return instance.state->unacked == 0 && instance.jobs.empty() && instance.settlements.empty() &&
-         !instance.state->active && !queue.plan->counts_subscribers() &&
-         !instance.plan->sends_stale_acks;
-}
-
 inline Index take_head(Queue& queue) {
   const Index position = head_of(queue);
   // A quorum queue delivers only what it has committed, and logs the delivery.
@@ -63,7 +56,6 @@ inline void forget_on_sending(System& sys, Queue& queue, Index position, Index c
 }
 
 inline void deliver(System& sys, Queue& queue, Instance& instance) {
-  if (sys.plan.nodes > 1 && is_idle(queue, instance)) instance.state->not_on = sys.cluster->down;
   const Index position = take_head(queue);
   Entry& entry = queue.entries[position];
   instance.state->active = queue.state->has_active;

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "backlog.hpp"
 #include "cluster.hpp"
 
 namespace ackcheck::ACKCHECK_RULES {
@@ -65,10 +66,11 @@ inline bool any_can_step(const System& sys, Instance& instance, bool stale) {
                    [&](Index at) { return can_step(sys, {instance, stale, at}); });
 }
 
-// The broker reads a channel about as fast as it writes to it. If acks could lag without bound, a
-// handler that republishes and acks in a loop would never come back to the same state.
-inline bool has_acks_to_catch_up_on(const System& sys, const Instance& instance) {
-  return instance.settlements.size() > sys.plan.total_messages() && !sys.plan.keeps_true_tags;
+// A handler that republishes and acks in a loop can get ever further ahead of its acks.
+inline bool has_acks_to_catch_up_on(System& sys, const Instance& instance) {
+  const Index lagging = instance.settlements.size();
+  return lagging > sys.plan.total_messages() &&
+         is_too_many(sys, lagging + 1 - sys.plan.total_messages());
 }
 
 inline void list_consuming(System& sys, ActionList& list) {
@@ -107,9 +109,10 @@ inline void list_broker(System& sys, ActionList& list) {
                   queue.index);
       list.add_if(true, ActionKind::NoticeDead, queue.index);
     }
-    if (!plan.has_consumer) {
-      list.add_if(plan.has_ttl && has_ready, ActionKind::ExpireMessage, queue.index);
-      list.add_if(can_expire(sys, queue), ActionKind::ExpireQueue, queue.index);
+    if (is_expiring(queue)) list.add_if(has_ready, ActionKind::ExpireMessage, queue.index);
+    if (!plan.has_consumer) list.add_if(can_expire(sys, queue), ActionKind::ExpireQueue, queue.index);
+    if (queue.state->full && plan.overflow == Overflow::DropHead) {
+      list.add_if(has_ready, ActionKind::DropHead, queue.index);
     }
     if (can_forward(sys, queue)) list.add_if(true, ActionKind::ForwardDeadLetter, queue.index);
     if (can_sync(queue)) list.add_if(true, ActionKind::SyncMirrors, queue.index);
@@ -119,11 +122,23 @@ inline void list_broker(System& sys, ActionList& list) {
   }
 }
 
+inline void list_failing_in_outage(System& sys, ActionList& list) {
+  for (const Producer& producer : sys.producers) {
+    list.add_if(can_fail_to_send(sys, producer), ActionKind::SendFails, producer.index);
+  }
+  for (Instance& instance : sys.instances) {
+    const auto can_fail = [&](Index at) { return can_fail_to_publish(sys, {instance, true, at}); };
+    list.add_if(any_below(running(instance, instance.stale), can_fail), ActionKind::PublishFails,
+                instance.index);
+  }
+}
+
 inline void list_work(System& sys, ActionList& list) {
   list.clear();
   list_publishing(sys, list);
   list_consuming(sys, list);
   list_broker(sys, list);
+  if (!sys.any_node_up()) list_failing_in_outage(sys, list);
 }
 
 inline bool has_backlog(const Queue& queue) {
@@ -200,7 +215,7 @@ inline void list_faults(System& sys, ActionList& list) {
     add_if(ActionKind::BacklogFill, queue.index, [&] { return can_fill(queue); });
     if (!queue.plan->has_consumer) continue;
     add_if(ActionKind::BacklogExpireMessage, queue.index,
-           [&] { return queue.plan->has_ttl && queue.state->ready > 0; });
+           [&] { return queue.plan->has_ttl && !is_expiring(queue) && queue.state->ready > 0; });
     add_if(ActionKind::BacklogExpireQueue, queue.index, [&] { return can_expire(sys, queue); });
   }
 }

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "ledger.hpp"
+#include "repeats.hpp"
 
 namespace ackcheck::ACKCHECK_RULES {
 
-// How many removed copies a queue remembers for a crash to bring back.
+// R7: removals reach the disk within seconds, so a crash undoes only the latest of them.
 inline constexpr Index kMostRemoved = 16;
 
 inline bool is_replicated(const Queue& queue) { return queue.plan->type != QueueType::Classic; }
@@ -86,20 +87,26 @@ inline void mark_written_through(Queue& queue, Index position) {
   }
 }
 
-inline void forget_surplus_removed(const System& sys, Queue& queue, Index newest) {
-  const Entry& kept = queue.entries[newest];
-  Index surplus = kNone;
+inline void write_an_older_removal(System& sys, Queue& queue, Index newest) {
+  const Entry& latest = queue.entries[newest];
+  Index first = kNone;
+  Index first_twin = kNone;
+  Index alike = 1;
   for (Index at = 0, left = queue.state->removed; left > 0; ++at) {
     const Entry& entry = queue.entries[at];
     if (entry.status != Status::Removed) continue;
     --left;
     if (at == newest) continue;
-    const bool twin = entry.message == kept.message && entry.form == kept.form;
-    if (twin || (surplus == kNone && queue.state->removed > kMostRemoved)) surplus = at;
+    first = std::min(first, at);
+    if (entry.message != latest.message || entry.form != latest.form) continue;
+    first_twin = std::min(first_twin, at);
+    ++alike;
   }
-  if (surplus == kNone || sys.plan.every_copy_may_come_back) return;
+  const bool writes_twin = alike > 1 && sys.chooser->decided(Question::RemovalWritten, queue.index,
+                                                             is_too_many(sys, alike));
+  if (!writes_twin && queue.state->removed <= kMostRemoved) return;
   --queue.state->removed;
-  erase_entry(queue, surplus);
+  erase_entry(queue, writes_twin ? first_twin : first);
 }
 
 // R19: a dead letter that the queue has sent, and that its log may make it send again.
@@ -142,7 +149,7 @@ inline Entry remove(System& sys, Queue& queue, Index position, Cause cause) {
                                        .failed = entry.failed});
   if (position <= queue.not_ready_before) ++queue.not_ready_before;
   ++queue.state->removed;
-  if (queue.state->removed > 1) forget_surplus_removed(sys, queue, position);
+  if (queue.state->removed > 1) write_an_older_removal(sys, queue, position);
   return entry;
 }
 

@@ -165,9 +165,14 @@ inline bool record_processing(System& sys, Index message, const Form& form, bool
   const QueuePlan& queue = sys.plan.queues[form.queue];
   note_ending(sys, Ending::Processed);
   close_debts(sys, message, form.pays);
-  if (sys.debt_columns > 0 && queue.debt != kNone) debt_of(sys, message, queue.debt).due = 0;
+  if (sys.debt_columns > 0 && queue.debt != kNone) {
+    Debt& debt = debt_of(sys, message, queue.debt);
+    sys.coverage.has_processed |= debt.due != 0;
+    debt.due = 0;
+  }
   if (sys.processed_columns == 0 || !queue.watched) return false;
 
+  sys.coverage.has_processed = true;
   const bool before = std::exchange(sys.processed[message * sys.processed_columns + form.queue], 1);
   if (sys.plan.guarantee == Guarantee::NoDuplicates) {
     const Cause cause = repeated ? Cause::Redelivered : Cause::SecondCopy;

@@ -37,9 +37,7 @@ class Packed final : public WorldBase<PackedWorld> {
   // The instances of a consumer have one plan, and only an entry's holder refers to one. So the
   // state is as good as the one with their parts sorted and the holders renamed to match.
   std::uint64_t symmetric_fingerprint() override {
-    if (sys().plan.instances.size() == sys().plan.consumers.size() || !sort_instances()) {
-      return fingerprint();
-    }
+    if (!sys().plan.uses(Reduction::InstanceSymmetry) || !sort_instances()) return fingerprint();
     std::ranges::copy(bytes_, sorted_.begin());
     for (Index to = 0; to < order_.size(); ++to) {
       std::ranges::copy(part_of(order_[to]), sorted_.data() + starts_[to]);

@@ -108,6 +108,21 @@ inline void send(System& sys, Producer& producer, bool wrong_key) {
   ++producer.state->outstanding;
 }
 
+// While no node is up, each try fails at once. One who tries for ever might as well wait.
+inline bool can_fail_to_send(const System& sys, const Producer& producer) {
+  return !sys.any_node_up() && !producer.failed.empty() && producer.plan->retries != kUnlimited &&
+         !producer.plan->ignores.contains(Outcome::Disconnect);
+}
+
+inline void fail_to_send(System& sys, Producer& producer) {
+  const Index message = producer.failed[0];
+  producer.failed.erase(0);
+  ACKCHECK_TELL(sys, NotConnected, .actor = at(producer),
+                .other = at_exchange(sys.route(sys.messages[message].route).exchange),
+                .message = message);
+  fail(sys, producer, message);
+}
+
 inline void commit(System& sys, Producer& producer) {
   producer.state->committing = 1;
   ACKCHECK_TELL(sys, CommitSent, .actor = at(producer),

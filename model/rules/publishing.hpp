@@ -1,7 +1,6 @@
 // A publishing connection, as the broker sees it: frames come in, and answers fall due.
 #pragma once
 
-#include "../plan/minority.hpp"
 #include "transit.hpp"
 
 namespace ackcheck::ACKCHECK_RULES {
@@ -32,8 +31,19 @@ inline void blame_routing(System& sys, Index message, const Route& route) {
   }
 }
 
+// A quorum queue without a majority keeps a publish waiting (C3), or refuses it in the end if the
+// channel has not published to it before (C4).
+inline bool is_refused_by_minority(System& sys, const Queue& queue, const Publisher& publisher,
+                                   Index message) {
+  if (queue.plan->type != QueueType::Quorum || is_available(sys, queue)) return false;
+  if (may_refuse_again(sys, publisher, message)) {
+    return !sys.either(Question::WaitsForMajority, queue.index);
+  }
+  return !sys.chooser->decided(Question::WaitsForMajority, queue.index, true);
+}
+
 // Gives a publish to the queues that it reaches, and returns what the broker will answer.
-inline Stage offer(System& sys, const Publication& publication, bool in_commit) {
+inline Stage offer(System& sys, const Publisher& publisher, const Publication& publication, bool in_commit) {
   const Route& route = sys.route(publication.route);
   const Index message = publication.message;
   if (route.opaque) {
@@ -43,10 +53,9 @@ inline Stage offer(System& sys, const Publication& publication, bool in_commit) 
   blame_routing(sys, message, route);
   Stage stage = Stage::Accepted;
   const Index targets = for_each_target(sys, route, [&](Queue& queue, Index form_index) {
-    const bool no_majority = queue.plan->type == QueueType::Quorum && !is_available(sys, queue);
-    const Detail why = no_majority && is_nacked_by_minority(route, sys.plan)
+    const Detail why = is_refused_by_minority(sys, queue, publisher, message)
                            ? Detail::QueueDown
-                           : refusal(sys, queue, true, publication.early);
+                           : refusal(sys, queue, message, &publisher, publication.early);
     if (why == Detail::None) {
       return enqueue(
           sys, queue, route,
@@ -82,7 +91,7 @@ inline bool take_frame(System& sys, Publisher& publisher, bool in_commit) {
                   .cause = Cause::MissingExchange, .label = route.label);
     return false;
   }
-  const Stage stage = offer(sys, publication, in_commit);
+  const Stage stage = offer(sys, publisher, publication, in_commit);
   publication.stage = stage;
   publication.early = 0;
   --publisher.state->in_flight;

@@ -15,6 +15,11 @@ inline bool is_at_limit(const Queue& queue) {
   return queue.state->ready >= queue.plan->max_length;       // L3
 }
 
+// Whether other traffic keeps it so full that it refuses messages.
+inline bool is_filled_by_backlog(const Queue& queue) {
+  return queue.state->full && queue.plan->overflow != Overflow::DropHead;
+}
+
 // L4: a burst gets into a quorum queue before its channels hear that it is full.
 inline void go_over_limit(System& sys, Queue& queue) {
   queue.state->over_limit = 1;
@@ -25,11 +30,11 @@ inline void go_over_limit(System& sys, Queue& queue) {
   }
 }
 
-// The head may expire within a step. With a consumer that is a fault, which comes free only where
-// faults are not counted. Returns whether it does.
+// The head may expire within a step. With a consumer that takes a backlog: one that lasts, or any
+// where faults are not counted. Returns whether it does.
 inline bool expire_at_once(System& sys, Queue& queue) {
-  const bool is_free = !queue.plan->has_consumer || (sys.plan.faults.contains(Fault::Backlog) &&
-                                                     sys.plan.max_faults == kUnlimited);
+  const bool is_free = !queue.plan->has_consumer || queue.state->overdue ||
+                       (sys.plan.faults.contains(Fault::Backlog) && sys.plan.max_faults == kUnlimited);
   if (!queue.plan->has_ttl || !is_free || !sys.either(Question::ExpiresFirst, queue.index))
     return false;
   dead_letter(sys, queue, head_of(queue), Cause::MessageExpired);
@@ -71,16 +76,19 @@ inline void enqueue(System& sys, Queue& queue, const Route& route, const Entry& 
   enforce_length(sys, queue);
 }
 
-// Why the queue refuses the next message, if it does.
-inline Detail refusal(System& sys, Queue& queue, bool from_client, bool early) {
+// Why the queue refuses this message, if it does. A dead letter has no publisher.
+inline Detail refusal(System& sys, Queue& queue, Index message, const Publisher* publisher = nullptr,
+                      bool early = false) {
   QueueState& state = *queue.state;
+  const bool from_client = publisher != nullptr;
   if (state.down) return Detail::QueueDown;  // C7
   if (from_client && state.will_nack) {
     state.will_nack = 0;
     return Detail::InternalError;
   }
-  if (state.full) {
-    state.full = 0;
+  if (is_filled_by_backlog(queue)) {
+    state.full = (!from_client || may_refuse_again(sys, *publisher, message)) &&
+                 sys.either(Question::BacklogLasts, queue.index);
     return Detail::Full;
   }
   if (is_at_limit(queue) && queue.plan->max_length > 0) {
@@ -136,7 +144,7 @@ inline bool send_dead_letter(System& sys, Queue& source, Index message, const Fo
     // R17: what a queue gives up as its node starts may find the target not yet started.
     const bool too_early = (source.state->down || !sys.any_node_up()) &&
                            sys.either(Question::MessagesLost, target.index);
-    const Detail why = too_early ? Detail::QueueDown : refusal(sys, target, false, false);
+    const Detail why = too_early ? Detail::QueueDown : refusal(sys, target, message);
     if (why == Detail::None) {
       taken = true;
       return enqueue(sys, target, route,
@@ -175,12 +183,14 @@ inline const Route& tell_dead_lettered(System& sys, const Queue& queue, Index me
   return route;
 }
 
+// D22: a dead letter travels by itself, behind those that its queue sent earlier.
 inline void discard(System& sys, Queue& queue, const DeadLetter& letter) {
-  if (queue.plan->has_dead_letter_exchange) {
-    tell_dead_lettered(sys, queue, letter.message, letter.form, static_cast<Cause>(letter.cause));
-  }
-  const bool waits = queue.plan->dead_letters_race &&  // D22
-                     (!queue.leaving.empty() || sys.either(Question::DeadLetterWaits, queue.index));
+  const auto cause = static_cast<Cause>(letter.cause);
+  const bool travels =
+      queue.plan->has_dead_letter_exchange &&
+      !tell_dead_lettered(sys, queue, letter.message, letter.form, cause).targets.empty();
+  const bool waits =
+      travels && (!queue.leaving.empty() || sys.either(Question::DeadLetterWaits, queue.index));
   waits ? queue.leaving.push_back(letter) : pass_on(sys, queue, letter);
 }
 
@@ -213,7 +223,7 @@ Way way_of(System& sys, const Entry& held, auto is_in_the_way) {
 // D5: one that fails its first try waits minutes for the next, and later ones pass it.
 inline void put_off_if_refused(System& sys, Entry& held) {
   const auto refuses = [](const Queue& target) {
-    return target.state->down || target.state->full || is_at_limit(target);
+    return target.state->down || is_filled_by_backlog(target) || is_at_limit(target);
   };
   held.abandoned |= !way_of(sys, held, refuses).is_clear();
 }
@@ -252,20 +262,6 @@ inline void mark_confirmed(const System& sys, Queue& queue, Index message, Index
     const Entry& entry = queue.entries[at];
     if (entry.written) return;
     if (entry.message == message && entry.form == form) return mark_written_through(queue, at);
-  }
-}
-
-// Other traffic makes the length limit bite once.
-inline bool can_fill(const Queue& queue) {
-  if (!queue.plan->has_length_limit || !queue.plan->reached || !queue.exists()) return false;
-  return queue.plan->overflow == Overflow::DropHead ? queue.state->ready > 0 : !queue.state->full;
-}
-
-inline void fill(System& sys, Queue& queue) {
-  if (queue.plan->overflow == Overflow::DropHead) {
-    dead_letter(sys, queue, head_of(queue), Cause::DroppedHead);
-  } else {
-    queue.state->full = 1;
   }
 }
 

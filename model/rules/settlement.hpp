@@ -5,37 +5,15 @@
 
 namespace ackcheck::ACKCHECK_RULES {
 
-// Above this many unacked deliveries, renumbering tags would cost more than it saves.
-inline constexpr Index kMostRenumbered = 64;
-
-// Tags count only the open deliveries, so that a loop comes back to the same state. A client that
-// sends stale acks can tell, so its first tags keep their true numbers.
-inline void retire_tag(const System& sys, Queue& queue, Instance& instance, Small tag) {
-  const Index true_tags = instance.plan->sends_stale_acks ? 2 * sys.plan.total_messages() + 2 : 0;
-  if (sys.plan.keeps_true_tags || tag <= true_tags) return;
-  if (instance.state->unacked > kMostRenumbered) return;
-  const auto renumber = [tag](Small& other) {
-    if (other >= tag) other = other == tag ? 0 : other - 1;
-  };
-  for_each_unacked(queue, instance, [&](Index at) { renumber(queue.entries[at].tag); });
-  for (Job& job : instance.jobs) renumber(job.tag);
-  for (Settlement& settlement : instance.settlements) {
-    if (!settlement.stale) renumber(settlement.tag);
-  }
-  --instance.state->last_tag;
-}
-
 // `cause` is what an ack is blamed for if the message turns out not to be processed, if anything.
 inline void settle_one(System& sys, Queue& queue, Instance& instance, Index position, StepKind step,
                        Cause cause) {
   Entry& held = queue.entries[position];
-  const Small tag = held.tag;
   ACKCHECK_TELL(sys, Settled, .actor = at(instance), .other = at(queue), .message = held.message,
                 .step = step);
   --instance.state->unacked;
   instance.state->abandoned -= held.abandoned;
   held.holder = small(kNone);
-  retire_tag(sys, queue, instance, tag);
   if (step == StepKind::Requeue) {
     give_back(sys, queue, position, instance.plan->requeue_counts, true);
     return enforce_limits(sys, queue);

@@ -147,7 +147,7 @@ struct Settlement {
 struct ClusterState {
   Nodes down;
   Nodes wiped;        // Down, and without what they had not synced.
-  Small touched : 3;  // Nodes from this number on have never been down, and so are alike.
+  Small touched : 3;  // For node symmetry: nodes from this number on have never been down.
   Small node_lost : 1;
   Small spare : kSmallBits - 4;
 };
@@ -168,12 +168,11 @@ struct QueueState {
   Small unbound : 1;  // It has lost its bindings to transient exchanges.
   Small has_active : 1;
   Small over_limit : 1;
-  Small full : 1;  // Other traffic has filled it.
+  Small full : 1;     // Other traffic keeps it at its length limit.
+  Small overdue : 1;  // Other traffic keeps its messages waiting past their TTL.
   Small will_nack : 1;
   Small interrupted : 1;  // Within one step: its consumers are about to be cancelled.
-#if ACKCHECK_PACKED_BYTES != 1
-  Small spare : kSmallBits - 8;
-#endif
+  Small spare : kSmallBits - (9 % kSmallBits);
 };
 
 struct MirrorState {
@@ -292,11 +291,14 @@ struct System {
   Table<ExchangeState> exchanges;
   Table<MirrorState> mirrors;  // Per queue, if any is mirrored.
 
+  bool bounds_repeats = kPacked;  // See repeats.hpp.
+
   // For the step at hand.
   Chooser* chooser = nullptr;
   std::vector<RawEvent>* events = nullptr;
   std::vector<Breach> breaches;
   Coverage coverage;
+  Indexes open_tags;
 
   Queue& queue_of(const Instance& instance) { return queues[instance.plan->queue]; }
   [[nodiscard]] const Form& form(Index index) const { return plan.forms[index]; }

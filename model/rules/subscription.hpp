@@ -13,7 +13,7 @@ inline bool can_subscribe(const System& sys, const Queue& queue, const Instance&
 inline void subscribe(System& sys, Queue& queue, Instance& instance) {
   if (!queue.exists()) declare_queue(sys, queue, at(instance));
   instance.state->subscribed = 1;
-  instance.state->not_on = is_idle(queue, instance) ? Nodes{0} : sys.cluster->down;
+  instance.state->not_on = sys.cluster->down;
   ACKCHECK_TELL(sys, Subscribed, .actor = at(instance), .other = at(queue));
 }
 
@@ -43,7 +43,7 @@ inline void leave_dead_connection(System& sys, Queue& queue, const Instance& ins
   const DeadConnection dead = {.consumer = small(sys.plan.instances[instance.index].consumer),
                                .unacked = instance.state->unacked,
                                .active = instance.state->active};
-  if (sys.plan.merges_dead_connections && dead.unacked == 0 && !dead.active) {
+  if (sys.plan.uses(Reduction::MergedDeadConnections) && dead.unacked == 0 && !dead.active) {
     for (DeadConnection& other : queue.dead) {
       if (other.consumer != dead.consumer || other.unacked != 0 || other.active) continue;
       other.many = 1;
@@ -93,20 +93,22 @@ inline void end_job(System& sys, const Instance& instance, const Job& job) {
           instance.plan->place);
 }
 
-// The client may still finish what it had received. Two alike can do no more harm than one, and
-// counting them would make a loop through a close endless.
+inline bool is_dropped_as_repeat(System& sys, const Instance& instance, const Job& job) {
+  const Index alike = sys.bounds_repeats ? 1 + std::ranges::count(instance.stale, job) : 1;
+  return sys.chooser->decided(Question::RepeatDropped, instance.index, is_too_many(sys, alike));
+}
+
+// The client may still finish what it had received.
 inline void make_jobs_stale(System& sys, const Queue& queue, Instance& instance) {
   Index unstarted = 0;
   const Index count = instance.jobs.size();
   while (unstarted < count && !instance.jobs[count - 1 - unstarted].started()) ++unstarted;
   const Index received =
       count - sys.choose(Question::DeliveriesLost, instance.index, unstarted + 1);
-  const Index earlier = instance.stale.size();
   for (Index position = 0; position < count; ++position) {
     Job job = instance.jobs[position];
     if (!instance.plan->sends_stale_acks) job.tag = 0;
-    const auto is_twin = [&](Index other) { return instance.stale[other] == job; };
-    if (position < received && (job.waiting || !any_below(earlier, is_twin))) {
+    if (position < received && (job.waiting || !is_dropped_as_repeat(sys, instance, job))) {
       instance.stale.push_back(job);
       continue;
     }

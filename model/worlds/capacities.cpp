@@ -36,7 +36,8 @@ Capacities::Capacities(const Blueprint& plan)
   }
   for (const QueuePlan& queue : plan.queues) {
     set(Container::Entries, queue.place, queue.reached && !queue.bystander ? copies : 0);
-    set(Container::Leaving, queue.place, queue.dead_letters_race ? copies : 0);
+    const bool sends = queue.reached && queue.has_dead_letter_exchange && !queue.holds_dead_letters;
+    set(Container::Leaving, queue.place, sends ? copies : 0);
     const bool drops = plan.faults.contains(Fault::NetworkDrop) && !queue.instances.empty();
     set(Container::Dead, queue.place, drops ? faults : 0);
   }

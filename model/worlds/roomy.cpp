@@ -17,6 +17,12 @@ class Roomy final : public WorldBase<RoomyWorld> {
         [](auto& table, std::size_t size) { table.assign(size, {}); },
         [](auto& list, Container /*container*/, Index /*place*/) { list.clear(); });
     for (Queue& queue : sys().queues) queue.not_ready_before = 0;
+    sys().bounds_repeats = false;
+  }
+
+  void bound_repeats() override {
+    sys().bounds_repeats = true;
+    for (Instance& instance : sys().instances) renumber_tags(sys(), instance);
   }
 
   std::uint64_t fingerprint() override {

@@ -7,7 +7,7 @@
 namespace ackcheck {
 
 Rig::Rig(const Design& design, const Handlers& handlers, Guarantee guarantee)
-    : plan_(compile(design, {.guarantee = guarantee, .observed = true})) {
+    : plan_(compile(design, {.guarantee = guarantee})) {
   for (const auto& [name, code] : handlers) {
     const auto consumer = std::ranges::find(design.consumers, name, &Consumer::name);
     if (consumer == design.consumers.end()) {

@@ -97,6 +97,7 @@ Json to_json(const GuaranteeReport& report, const RenderOptions& options) {
           {"faults-covered", report.faults_covered ? fault_count(*report.faults_covered) : Json()},
           {"endings", names_of(report.endings.values())},
           {"unreached", report.unreached},
+          {"reaches-no-consumer", report.reaches_no_consumer},
           {"reductions", report.reductions},
           {"stats", to_json(report.stats)}};
 }

@@ -53,6 +53,10 @@ std::string verdict_words(const GuaranteeReport& report) {
                          row_of(report.guarantee).ways_to);
   }
   if (accepted > 0) words += ", apart from " + counted(accepted, "accepted finding");
+  if (report.reaches_no_consumer) {
+    const bool is_clean = report.verdict == Verdict::Holds || report.verdict == Verdict::NotFound;
+    words += fmt::format(", {} no message can ever reach a consumer", is_clean ? "but" : "and");
+  }
   return words;
 }
 

@@ -7,11 +7,10 @@
 
 namespace ackcheck {
 
-Explorer::Explorer(const Plan& plan, const Capacities& capacities, const Tree& tree,
-                   bool reductions)
+Explorer::Explorer(const Plan& plan, const Capacities& capacities, const Tree& tree)
     : plan_(plan),
       tree_(tree),
-      reductions_(reductions),
+      reductions_(!plan.reductions.empty()),
       maps_graph_(plan.needs_way_out()),
       world_(make_packed_world(plan, capacities)),
       state_(world_->state()),
@@ -151,8 +150,12 @@ void Explorer::reduce(Index faults, Steps* steps) {
   const bool faults_remain = faults < plan_.max_faults;
   CodedChooser plainest(0);
   while (const std::optional<Action> action = world_->eager_action(faults_remain)) {
-    note_breaches(world_->apply(*action, plainest));
-    if (steps != nullptr) steps->push_back({*action});
+    if (steps == nullptr) {
+      note_breaches(world_->apply(*action, plainest));
+    } else {
+      NotingChooser noting(plainest, steps->emplace_back(Step{*action}).answers);
+      world_->apply(*action, noting);
+    }
   }
   world_->forget(faults_remain);
 }

@@ -11,7 +11,7 @@ namespace ackcheck {
 
 class alignas(64) Explorer {
  public:
-  Explorer(const Plan& plan, const Capacities& capacities, const Tree& tree, bool reductions);
+  Explorer(const Plan& plan, const Capacities& capacities, const Tree& tree);
 
   std::uint64_t first_fingerprint();
   void expand(Chunk& chunk, const Parents& parents);

@@ -74,8 +74,7 @@ class Search {
  private:
   Explorer& explorer(unsigned member) {
     if (!explorers_[member]) {
-      explorers_[member] =
-          std::make_unique<Explorer>(plan_, capacities_, tree_, options_.reductions);
+      explorers_[member] = std::make_unique<Explorer>(plan_, capacities_, tree_);
     }
     return *explorers_[member];
   }
@@ -109,10 +108,7 @@ class Search {
   void run_batch() {
     const std::span<Chunk> batch(chunks_.data(), std::exchange(batch_size_, 0));
     if (batch.empty()) return;
-    if (options_.enough_findings && result_.found.size() >= *options_.enough_findings &&
-        (!result_.found.empty() || tree_.size() > kStatesForCoverage)) {
-      throw NothingLeftToFind{};
-    }
+    if (has_found_enough()) throw NothingLeftToFind{};
     if (auto why = budget_.reason_to_stop(bytes_needed())) throw Stop{*why};
     if (tree_.size() > options_.most_states) {
       throw Stop{fmt::format("it has more than {} states", options_.most_states)};
@@ -134,6 +130,11 @@ class Search {
     const Index before = tree_.size();
     for (Chunk& chunk : batch) collect(chunk);
     budget_.report(tree_.size() - before, batch.front().states.faults);
+  }
+
+  [[nodiscard]] bool has_found_enough() const {
+    if (!options_.enough_findings || result_.found.size() < *options_.enough_findings) return false;
+    return !result_.found.empty() || tree_.size() > kStatesForCoverage;
   }
 
   void keep_new(std::span<Chunk> batch, unsigned table) {

@@ -43,6 +43,10 @@ double Timetable::due(Action action) const {
       const bool is_transacted = plan_.producers[who].confirm == Confirm::Transaction;
       return times.arrivals.size() < kMostInFlight || is_transacted ? times.next_send : kNever;
     }
+    case ActionKind::SendFails:
+      return publishers_[who].next_send;
+    case ActionKind::PublishFails:  // A handler has no back-off, so it waits for the broker.
+      return kNever;
     case ActionKind::Route:
       return std::max(first_of(publishers_[who].arrivals), publishers_[who].broker_free);
     case ActionKind::Answer:

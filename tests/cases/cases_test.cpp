@@ -64,7 +64,7 @@ TEST(Cases, EveryActionIsTakenAndTellsWhatItDoes) {
   EnumSet<ActionKind> untaken = EnumSet<ActionKind>::all();
   Random random(1);
   for (const Case& each : load_cases()) {
-    const Plan plan = compile(each.design, {.observed = true});
+    const Plan plan = compile(each.design);
     const std::unique_ptr<RoomyWorld> world = make_roomy_world(plan);
     std::vector<RawEvent> events;
     world->observe(&events);

@@ -148,7 +148,7 @@ TEST(Generated, NoCopyAppearsOrDisappearsWithoutAnEvent) {
     const Design design =
         *gen::designs({.most_queues = 3, .most_consumers = 3, .most_messages = 4});
     const Plan plan =
-        compile(design, {.guarantee = guarantees_of(design).values().front(), .observed = true});
+        compile(design, {.guarantee = guarantees_of(design).values().front()});
     const std::unique_ptr<RoomyWorld> world = make_roomy_world(plan);
     std::vector<RawEvent> events;
     world->observe(&events);

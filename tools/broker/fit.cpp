@@ -55,9 +55,7 @@ std::vector<Action> all_actions(RoomyWorld& world) {
 Plan observed_plan(Design design) {
   design.check.faults = Faults::all();
   design.check.accept.clear();
-  Plan plan = compile(design, {.observed = true, .every_copy_may_come_back = true});
-  plan.keeps_true_tags = true;
-  return plan;
+  return compile(design);
 }
 
 Fit::Fit(Plan plan, Timers timers)

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <ackcheck/model/effective.hpp>
 #include <ackcheck/model/formats/tree.hpp>
 #include <ackcheck/traces/wording.hpp>
 #include <algorithm>
@@ -53,7 +54,7 @@ Design Job::bounded(Design design) const {
   }
   design.check.faults = faults.value_or(design.check.faults);
   design.check.max_faults = max_faults.value_or(design.check.max_faults);
-  design.check.messages = messages.value_or(design.check.messages);
+  if (messages) give_messages(design.check, *messages);
   try {
     validate(design);
   } catch (const InputError& error) {

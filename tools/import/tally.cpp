@@ -84,7 +84,10 @@ void Tally::add(const Trial& trial) {
   report_.stats.transitions += answer->stats.transitions;
   report_.faults_covered = std::min(report_.faults_covered, answer->faults_covered);
   for (const Ending ending : answer->endings.values()) report_.endings.insert(ending);
-  if (!trial.host->probes.unknowns().contains(probe.paths.front().front())) {
+  has_processed_ |= !answer->processes_nothing;
+  if (answer->processes_nothing) {
+    gap_if_idle_ = answer->gaps;
+  } else if (!trial.host->probes.unknowns().contains(probe.paths.front().front())) {
     for (const std::string& gap : answer->gaps) add_gap(trial, gap);
   }
   for (const Finding& finding : answer->findings) add_finding(trial, finding);
@@ -144,6 +147,7 @@ GuaranteeReport Tally::finish(Overview& overview) {
         fmt::format("{} (queue {}{})", gap.text, in_quotes(gap.first.queue().name),
                     others > 0 ? ", and likewise " + grouped(others) + " more" : ""));
   }
+  if (!has_processed_ && report_.gaps.empty()) report_.gaps = gap_if_idle_;
   report_.verdict = report_.gaps.empty() ? Verdict::Holds : Verdict::Inconclusive;
   if (!report_.findings.empty()) report_.verdict = Verdict::Violated;
   return std::move(report_);

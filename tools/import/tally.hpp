@@ -64,6 +64,9 @@ class Tally {
   void add_finding(const Trial& trial, const Finding& finding);
 
   GuaranteeReport report_;
+  // A parking queue processes nothing. That is a gap only if the same goes for every queue.
+  bool has_processed_ = false;
+  std::vector<std::string> gap_if_idle_;
   std::map<std::pair<std::size_t, Cause>, Group> groups_;  // By rank.
   std::map<std::string, Gap> gaps_;
 };

@@ -15,7 +15,7 @@ using enum Span::Style;
 
 constexpr std::size_t kMostPlacesNamed = 4;
 // One cause is told for at most this many changed designs.
-constexpr std::ptrdiff_t kMostAlike = 2;
+constexpr std::ptrdiff_t kMostStoriesAlike = 2;
 
 std::string anchor_of(std::size_t index) { return fmt::format("story-{}", index + 1); }
 
@@ -38,7 +38,7 @@ std::string Stories::add(const Finding& finding, bool is_asked, const std::strin
              told.setting != setting;
     };
     const bool is_repetitive =
-        !setting.empty() && std::ranges::count_if(stories_, is_alike) >= kMostAlike;
+        !setting.empty() && std::ranges::count_if(stories_, is_alike) >= kMostStoriesAlike;
     if ((is_brief_ && !is_asked) || is_repetitive) return "";
     story = stories_.insert(story, {&finding, is_asked, setting});
   }

@@ -49,6 +49,10 @@ enum class ActionKind : std::uint8_t {
   BrokerNack,  // The queue will refuse the next publish from a client.
   ConfirmTimeout,
   ProducerCrash,
+  // A fault that lasts goes on doing harm, at no further cost.
+  SendFails,     // No node is up, so a producer's resend fails at once.
+  PublishFails,  // Likewise for a handler's publish.
+  DropHead,      // Other traffic still fills the queue, and pushes another message out.
 };
 
 struct ActionRow {
@@ -92,6 +96,9 @@ inline constexpr auto kActions = std::to_array<ActionRow>({
     {ActionKind::BrokerNack, "broker-nack", Subject::Queue, Fault::BrokerNack},
     {ActionKind::ConfirmTimeout, "confirm-timeout", Subject::Producer, Fault::ConfirmTimeout},
     {ActionKind::ProducerCrash, "producer-crash", Subject::Producer, Fault::ProducerCrash},
+    {ActionKind::SendFails, "send-fails", Subject::Producer, {}},
+    {ActionKind::PublishFails, "publish-fails", Subject::Instance, {}},
+    {ActionKind::DropHead, "drop-head", Subject::Queue, {}},
 });
 static_assert(in_enum_order(kActions));
 constexpr const auto& table_of(ActionKind) { return kActions; }
@@ -126,6 +133,10 @@ enum class Question : std::uint8_t {
   ClosesNext,         // Which queue loses a channel next as the node stops, from 1. 0: none.
   ExpiresFirst,       // 1: the head expires before the node has stopped.
   MoreDead,           // 1: more dead connections like this one remain. Only in abstract searches.
+  BacklogLasts,       // 1: the limit that has just bitten goes on biting.
+  WaitsForMajority,   // 1: a quorum queue without a majority keeps the publish waiting.
+  RepeatDropped,      // 1: the client drops a delivery that it has from an earlier channel too.
+  RemovalWritten,     // 1: the removal of an earlier copy of this message has reached the disk.
 };
 
 struct QuestionRow {
@@ -163,6 +174,10 @@ inline constexpr auto kQuestions = std::to_array<QuestionRow>({
     {Question::ClosesNext, "closes-next", Subject::Nobody},
     {Question::ExpiresFirst, "expires-first", Subject::Queue},
     {Question::MoreDead, "more-dead", Subject::Queue},
+    {Question::BacklogLasts, "backlog-lasts", Subject::Queue},
+    {Question::WaitsForMajority, "waits-for-majority", Subject::Queue},
+    {Question::RepeatDropped, "repeat-dropped", Subject::Instance},
+    {Question::RemovalWritten, "removal-written", Subject::Queue},
 });
 static_assert(in_enum_order(kQuestions));
 constexpr const auto& table_of(Question) { return kQuestions; }

@@ -25,6 +25,10 @@ bool is_pure_relay(const Consumer& consumer);
 // How many messages may be unconfirmed at once.
 unsigned window_of(const Producer& producer);
 
+// Otherwise a check sends as many messages as it takes to reach a limit that they pile up against.
+bool gives_messages(const Check& check);
+void give_messages(Check& check, unsigned messages);
+
 // The faults to inject: those asked for, less those accepted.
 Faults faults_of(const Check& check);
 // What the design or any of its queues asks for.

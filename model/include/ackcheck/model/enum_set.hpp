@@ -25,6 +25,7 @@ class EnumSet {
   constexpr void insert(Enum value) { bits_ |= bit(value); }
   constexpr void insert(EnumSet values) { bits_ |= values.bits_; }
   constexpr void erase(Enum value) { bits_ &= ~bit(value); }
+  constexpr void erase(EnumSet values) { bits_ &= ~values.bits_; }
   [[nodiscard]] constexpr bool contains(Enum value) const { return (bits_ & bit(value)) != 0; }
   [[nodiscard]] constexpr bool intersects(EnumSet other) const {
     return (bits_ & other.bits_) != 0;
@@ -40,6 +41,10 @@ class EnumSet {
     return members;
   }
 
+  friend constexpr EnumSet operator&(EnumSet a, EnumSet b) {
+    a.bits_ &= b.bits_;
+    return a;
+  }
   friend constexpr bool operator==(EnumSet, EnumSet) = default;
 
  private:

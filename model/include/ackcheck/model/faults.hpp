@@ -32,7 +32,7 @@ inline constexpr auto kFaults = std::to_array<FaultRow>({
     {Fault::ConsumerCrash, "consumer-crash", "one consumer instance dies with all it had received"},
     {Fault::HandlerError, "handler-error", "one process step fails, once"},
     {Fault::PoisonMessage, "poison-message", "one message fails in every process step, for good"},
-    {Fault::Backlog, "backlog", "other traffic makes one length limit or timer bite once"},
+    {Fault::Backlog, "backlog", "other traffic makes one length limit or timer bite, for a while"},
     {Fault::BrokerNack, "broker-nack", "a queue refuses one publish on an internal error"},
     {Fault::ConfirmTimeout, "confirm-timeout", "a producer stops waiting for a confirm"},
     {Fault::ProducerCrash, "producer-crash", "a producer dies with its unsettled messages"},

@@ -64,7 +64,7 @@ class PackedWorld : public World {
   // Equal states have equal bytes. Writing them sets the state.
   virtual std::span<std::byte> state() = 0;
 
-  // The rest serves a search with reductions; rules/reductions.hpp says why each is sound.
+  // The rest serves the reductions that the plan uses; rules/reductions.hpp says why each is sound.
 
   // An action that may be taken at once, in place of all others. It asks no question.
   virtual std::optional<Action> eager_action(bool faults_remain) = 0;

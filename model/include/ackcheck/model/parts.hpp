@@ -36,14 +36,24 @@ bool is_worth_staging(const Blueprint& plan);
 // For a plan with one producer. None if it cannot be cut.
 std::vector<Stage> stages_of(const Plan& plan);
 
-// Whether a search may cover more than the model does, so that a trace may turn out not to be real.
-enum class Abstraction : std::uint8_t { None, Allowed };
-
-// Switches on each reduction of single states whose conditions the plan meets.
-void allow_reductions(Blueprint& plan, Abstraction abstraction);
+// The one pass that makes a plan other than exact. It switches on each of the admitted reductions
+// whose conditions the plan meets.
+void reduce(Blueprint& plan, Reductions admitted);
 
 // How many findings there can be at most, where the plan alone tells.
 std::optional<std::size_t> most_findings(const Blueprint& plan);
+
+// Of the client or the queue that takes the action. None for a node.
+Index place_of(const Blueprint& plan, Action action);
+
+// A queue in which a producer's messages might stay for good, even without a fault.
+struct Pile {
+  Index queue = 0;
+  Index producer = 0;
+  Index key = 0;
+};
+// Only those queues that have a length limit or a consumer's prefetch to pile up against.
+std::vector<Pile> possible_piles(const Blueprint& plan);
 
 // A branch within the plan of the whole. The rest can stand still without changing its fate.
 struct Focus {

@@ -2,6 +2,7 @@
 // touches no string.
 #pragma once
 
+#include <ackcheck/model/reductions.hpp>
 #include <ackcheck/model/run.hpp>
 
 namespace ackcheck {
@@ -12,10 +13,6 @@ inline constexpr Index kNone = std::numeric_limits<Index>::max();
 
 struct PlanOptions {
   Guarantee guarantee = Guarantee::NoSilentLoss;
-  // Track what only an observer can see, such as a redelivered flag that no handler reads.
-  bool observed = false;
-  // Otherwise, of several removed copies of a message in one queue, only the last may come back.
-  bool every_copy_may_come_back = false;
   // Queues that only answer publishers. Nothing is owed to them, and they store nothing.
   std::vector<std::string> bystanders;
 };
@@ -47,9 +44,9 @@ struct QueuePlan {
   bool watched = false;  // The guarantee applies to it.
   bool bystander = false;
   bool reached = false;  // Some copy can get here.
-  bool tracks_redelivered = false;
-  bool remembers_removed = false;
-  bool dead_letters_race = false;  // So their way to the target is a step of its own (D22).
+  bool fillable = false;  // Copies of the checked messages might reach its length limit.
+  bool remembers_removed = false;  // A fault can bring a removed message back.
+  bool tracks_redelivered = true;  // Only reduce() clears it.
   Indexes instances;
   Indexes exchanges;  // The declared ones that it is bound to.
   Index debt = kNone;
@@ -121,7 +118,7 @@ struct ConsumerPlan {
   bool sends_stale_acks = false;
   bool requeue_counts = true;  // Towards the delivery limit.
   bool publishes = false;
-  bool calm = false;  // No delivery disturbs another. Set by allow_reductions().
+  bool calm = false;  // No delivery disturbs another. Only reduce() sets it.
   // The handler starts at 0, and each list of failure steps where these say.
   std::vector<Instruction> program;
   Index on_failure = 0;
@@ -241,15 +238,8 @@ struct Blueprint {
   bool reconciles = false;
   bool has_streams = false;
   bool exchanges_may_vanish = false;
-  bool graceful_stop_differs = false;
-  bool flags_failed_dead_letters = false;  // D20, if anyone reads the flag.
-  bool keeps_true_tags = false;  // Otherwise delivery tags count only the open deliveries.
-  bool every_copy_may_come_back = false;
-  // Set by allow_reductions().
-  bool outages_only_delay = false;
-  bool follows_one_copy = false;
-  bool sheds_copies = false;
-  bool merges_dead_connections = false;
+  bool flags_failed_dead_letters = false;  // D20
+  Reductions reductions;  // Only reduce() sets any.
   Index mark_columns = 0;
 
   std::vector<ExchangePlan> exchanges;
@@ -263,6 +253,7 @@ struct Blueprint {
   std::vector<Route> routes;
 
   [[nodiscard]] Index total_messages() const { return messages * producers.size(); }
+  [[nodiscard]] bool uses(Reduction reduction) const { return reductions.contains(reduction); }
   // Whether some violations show only as a state with no way out.
   [[nodiscard]] bool needs_way_out() const {
     return guarantee == Guarantee::AtLeastOnce || guarantee == Guarantee::Progress ||
@@ -291,7 +282,7 @@ struct Plan : Blueprint {
   [[nodiscard]] std::optional<Index> find(Subject subject, const Actor& wanted) const;
 };
 
-// The design must be valid. Throws InputError if its copies can take too many forms.
+// The exact model. The design must be valid. Throws InputError if its copies can take too many forms.
 Plan compile(const Design& design, const PlanOptions& options = {});
 
 }  // namespace ackcheck

@@ -111,6 +111,8 @@ enum class EventKind : std::uint8_t {
   Waived,  // queue. message
   // A user's own handler
   CodeRan,  // consumer. message, key (in words: it starts, or what it does with its store)
+  // An outage
+  NotConnected,  // publisher -> exchange. message: it cannot be published, as no node is up
 };
 ACKCHECK_NAMES(EventKind, "fault", "published", "commit-sent", "enqueued", "unroutable", "refused",
                "returned", "confirmed", "nacked", "committed", "forgotten", "will-resend",
@@ -119,7 +121,7 @@ ACKCHECK_NAMES(EventKind, "fault", "published", "commit-sent", "enqueued", "unro
                "settlement-dropped", "settled", "requeued", "removed", "came-back", "dead-lettered",
                "dead-letter-held", "declared", "deleted", "queue-down", "mirror-promoted",
                "mirrors-synced", "channel-closed", "frame-lost", "dead-noticed", "node-up", "lost",
-               "waived", "code-ran")
+               "waived", "code-ran", "not-connected")
 
 enum class Detail : std::uint8_t {
   None,

@@ -28,6 +28,8 @@ class Chooser {
   virtual Index choose_from(Question question, std::span<const Index> values) {
     return values[choose(question, 0, values.size())];
   }
+  // A question that the rules answer themselves. A trace records a yes, and playing it repeats it.
+  virtual bool decided(Question /*question*/, Index /*about*/, bool answer) { return answer; }
 };
 
 // A cause at a place, in a plan's indexes.
@@ -79,13 +81,21 @@ ACKCHECK_NAMES(Ending, "processed", "reported", "parked", "waived")
 enum class Threshold : std::uint8_t { Retries, MaxLength, DeliveryLimit, MaxAttempts };
 ACKCHECK_NAMES(Threshold, "retries", "max-length", "delivery-limit", "max-attempts")
 
+// A loop can pile up leftovers of one message without end. A search follows this many that are
+// alike, and says so if a run would have had more. rules/repeats.hpp has the cases.
+inline constexpr Index kMostAlike = 2;
+
 // What has happened in any run of a world so far. It is no part of the state.
 struct Coverage {
   EnumSet<Ending> endings;
   std::vector<EnumSet<Threshold>> reached;  // Per place.
+  bool has_processed = false;  // Something that the guarantee is about.
+  bool has_cut_repeats = false;  // See kMostAlike.
 
   void add(const Coverage& other) {
     endings.insert(other.endings);
+    has_processed |= other.has_processed;
+    has_cut_repeats |= other.has_cut_repeats;
     reached.resize(other.reached.size());
     for (Index place = 0; place < reached.size(); ++place)
       reached[place].insert(other.reached[place]);
@@ -119,6 +129,9 @@ class World {
 class RoomyWorld : public World {
  public:
   [[nodiscard]] virtual std::unique_ptr<RoomyWorld> clone() const = 0;
+  // Until the next reset, it bounds repeats and renumbers tags as a search does. Then a loop comes
+  // back to the same state.
+  virtual void bound_repeats() = 0;
   // Whether what the producer sends next is a message that has failed, and not a new one.
   [[nodiscard]] virtual bool would_resend(Index producer) const = 0;
   // Each later action adds its events to the list. Null stops that.

@@ -10,6 +10,9 @@ namespace ackcheck {
 struct CheckOptions {
   bool reductions = true;
   Limits limits;
+  // These two are for testing ackcheck itself.
+  bool challenges_holds = true;  // With a few random runs of the exact model.
+  std::uint64_t states_of_small_search = 100'000;  // One with more is first tried in cheaper ways.
 };
 
 // Covers every behaviour within the bounds of design.check.

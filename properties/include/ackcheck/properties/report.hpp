@@ -39,6 +39,9 @@ struct GuaranteeReport {
   std::vector<std::string> unreached;   // Configured numbers that the bounds never reached.
   std::vector<std::string> reductions;  // Those that shortened the search.
   Stats stats;
+  bool reaches_no_consumer = false;  // No message can, whatever happens.
+  bool processes_nothing = false;    // That is then its one gap.
+  bool has_cut_repeats = false;      // See kMostAlike.
 };
 
 struct Report {

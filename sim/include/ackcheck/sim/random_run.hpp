@@ -16,7 +16,7 @@ struct RunOutcome {
 };
 
 // Each seed picks its own mix and rates of faults, then heals and lets the system drain.
-class RandomRunner {
+class RandomRunner : private Chooser {
  public:
   // A run gets so many further rounds to drain, each twice as long as the one before.
   RandomRunner(const Plan& plan, const Budget& budget, Index drain_rounds = 6);
@@ -28,6 +28,7 @@ class RandomRunner {
   [[nodiscard]] const Coverage& coverage() const { return world_->coverage(); }
 
  private:
+  Index choose(Question question, Index about, Index options) override;
   void inject_faults();
   bool strike(Faults mix);
   // Returns false at a dead end, or when the budget is used up.
@@ -45,6 +46,7 @@ class RandomRunner {
   Index drain_rounds_;
   Random random_{0};
   std::uint64_t slow_kinds_ = 0;  // A bit for each kind of action that this run tends to put off.
+  Index staying_power_ = 1;  // In this run, a lasting fault ends at one in so many chances.
   std::optional<Breach> wanted_;  // The run stops at it, and its steps are recorded.
   Steps record_;
   RunOutcome outcome_;

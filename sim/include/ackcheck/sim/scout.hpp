@@ -4,8 +4,13 @@
 
 namespace ackcheck {
 
-// What a fixed set of random runs finds, shrunk, for a plan that is too large to search quickly.
-// It covers nothing.
-SearchResult scout(const Plan& plan, Budget& budget);
+struct ScoutEffort {
+  std::uint64_t runs = 5000;
+  std::uint64_t steps = 500'000;  // No further run starts after so many.
+  Index drain_rounds = 2;
+};
+
+// What a fixed set of random runs finds, shrunk. It covers nothing.
+SearchResult scout(const Plan& plan, Budget& budget, const ScoutEffort& effort = {});
 
 }  // namespace ackcheck

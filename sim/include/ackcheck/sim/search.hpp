@@ -12,7 +12,6 @@ struct Counterexample {
 };
 
 struct SearchOptions {
-  bool reductions = true;  // Those that work on single states.
   std::uint64_t most_states = kNone / 2;
   std::optional<std::size_t> enough_findings;  // With so many, the search counts as complete.
 };

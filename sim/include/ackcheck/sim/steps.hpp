@@ -39,6 +39,7 @@ class NotingChooser final : public Chooser {
 
   Index choose(Question question, Index about, Index options) override;
   Index choose_from(Question question, std::span<const Index> values) override;
+  bool decided(Question question, Index about, bool answer) override;
 
  private:
   Index note(Question question, Index about, Index value);
@@ -55,6 +56,7 @@ class ScriptedChooser final : public Chooser {
 
   Index choose(Question question, Index about, Index options) override;
   Index choose_from(Question question, std::span<const Index> values) override;
+  bool decided(Question question, Index about, bool answer) override;
 
  private:
   Index look_up(Question question, Index about);

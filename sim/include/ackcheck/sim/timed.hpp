@@ -30,7 +30,7 @@ struct TimedResult {
 // For how long the fault holds traffic up before anyone notices it.
 double silence_of(Fault fault, const Timing& timing);
 
-// `plan` is the design, compiled for no-silent-loss and an observer.
+// `plan` is the design, compiled for no-silent-loss.
 TimedResult run_timed(const Design& design, const Plan& plan, const TimedSetup& setup);
 
 }  // namespace ackcheck

@@ -1,0 +1,252 @@
+#include "large_numbers.hpp"
+
+#include <fmt/format.h>
+
+#include <ackcheck/model/effective.hpp>
+#include <ackcheck/sim/long_run.hpp>
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "scope.hpp"
+#include "witness.hpp"
+
+namespace ackcheck {
+namespace {
+
+// In all the long runs of one guarantee. A run that is kept takes about 500 bytes for each.
+constexpr std::int64_t kMostEventsShown = 500'000;
+constexpr std::int64_t kMostEventsTried = 20'000'000;
+
+// A number that was made smaller, at one queue.
+struct Scaled {
+  Index queue = 0;
+  std::uint64_t by = 0;         // How many more copies it takes to reach the true number.
+  std::optional<Step> sending;  // What piles up there. Unset where copies multiply.
+};
+
+Step sending_of(const Pile& pile) {
+  Step step = {{ActionKind::Send, pile.producer}};
+  if (pile.key != 0) step.answers = {{.question = Question::Key, .value = pile.key}};
+  return step;
+}
+
+class Scaling {
+ public:
+  Scaling(const Design& design, const Plan& plan, const Budget& budget)
+      : design_(design), plan_(plan), budget_(budget) {}
+
+  // One message of each suspect kind is sent, to see whether it stays.
+  void scale_piles() {
+    const std::vector<Pile> piles = possible_piles(plan_);
+    if (piles.empty()) return;
+    Plan trial = plan_;
+    trial.messages = piles.size();
+    std::int64_t events_left = kMostEventsTried;
+    LongRun run(trial, {}, budget_, events_left);
+    std::set<std::pair<Index, Index>> sent;
+    for (const Pile& pile : piles) {
+      if (sent.emplace(pile.producer, pile.key).second) run.send(sending_of(pile), 1);
+    }
+    for (const Pile& pile : piles) {
+      const QueueContents contents = run.contents(pile.queue);
+      if (contents.size == 0 || std::ranges::count(scaled_, pile.queue, &Scaled::queue) > 0) continue;
+      scale_pile(pile, contents.head.front().status != QueuedMessage::Status::DeadLetter);
+    }
+  }
+
+  // Leaves room for every message once, so that only further copies can reach the limit.
+  void scale_floods() {
+    const Index room = plan_.total_messages() + 1;
+    for (Index queue = 0; queue < plan_.queues.size(); ++queue) {
+      const Index limit = plan_.queues[queue].max_length;
+      if (!plan_.queues[queue].fillable || limit <= 2 * room) continue;
+      scale_length(queue, room);
+      scaled_.push_back({queue, limit - room});
+    }
+  }
+
+  // Adds the findings that `known` lacks. With `in_full`, whatever is left open is a gap.
+  void examine_scaled(const GuaranteeReport& known, const Examine& examine, bool in_full,
+                      AtLimits& result) {
+    if (scaled_.empty()) return;
+    const GuaranteeReport report = examine(small_, in_full);
+    result.stats.states += report.stats.states;
+    result.stats.transitions += report.stats.transitions;
+    for (const Finding& finding : report.findings) {
+      const Violation& violation = finding.trace.violation;
+      if (has_finding(known.findings, violation) || has_finding(result.findings, violation)) continue;
+      if (std::optional<Finding> real = at_true_size(finding)) {
+        real->trace.seed = finding.trace.seed;
+        result.findings.push_back(std::move(*real));
+      } else if (in_full && !finding.accepted) {
+        result.gaps.push_back(fmt::format(
+            "with a small number for {} there is {}, but no run of the true size could be shown; "
+            "give `messages` to leave that out",
+            fmt::join(names_, " and "), violation.id()));
+      }
+    }
+    if (!in_full) return;
+    std::ranges::copy(report.gaps, std::back_inserter(result.gaps));
+    result.scaled = names_;
+  }
+
+ private:
+  Design& small() {
+    if (!small_) small_ = std::make_shared<Design>(design_);
+    return *small_;
+  }
+
+  void scale_length(Index queue, Index to) {
+    small().queues[queue].max_length = to;
+    names_.push_back(number_words(plan_.places[plan_.queues[queue].place], "max-length",
+                                  plan_.queues[queue].max_length));
+  }
+
+  // Messages fill the windows of the consumers, and then the queue.
+  void scale_pile(const Pile& pile, bool fills_windows) {
+    const QueuePlan& queue = plan_.queues[pile.queue];
+    std::set<Index> consumers;
+    std::uint64_t true_room = 0;
+    for (const Index instance : fills_windows ? queue.instances : Indexes{}) {
+      const Index consumer = plan_.instances[instance].consumer;
+      if (plan_.consumers[consumer].prefetch == kUnlimited) return;
+      true_room += plan_.consumers[consumer].prefetch;
+      consumers.insert(consumer);
+    }
+    const bool is_limited = queue.max_length != kUnlimited;
+    const Index length = is_limited ? std::min(queue.max_length, 1U) : 0;
+    true_room += is_limited ? queue.max_length : 0;
+    const Index overshoot = is_limited && queue.type == QueueType::Quorum ? 1 : 0;  // L4
+    if (true_room + overshoot < plan_.messages) return;
+
+    if (is_limited) scale_length(pile.queue, length);
+    for (const Index consumer : consumers) {
+      small().consumers[consumer].prefetch = small().consumers[consumer].instances = 1;
+      names_.push_back(number_words(plan_.places[plan_.consumers[consumer].place], "prefetch",
+                                    plan_.consumers[consumer].prefetch));
+    }
+    const Index room = consumers.size() + length;
+    give_messages(small().check, std::max(small().check.messages, room + overshoot + 1));
+    scaled_.push_back({pile.queue, true_room - room, sending_of(pile)});
+  }
+
+  std::optional<Finding> at_true_size(const Finding& small_finding) {
+    const Violation& violation = small_finding.trace.violation;
+    // The number at the place of the finding is the likeliest to matter.
+    std::vector<Scaled> order = scaled_;
+    std::ranges::stable_partition(order, [&](const Scaled& each) {
+      return plan_.places[plan_.queues[each.queue].place] == violation.place;
+    });
+    for (const Scaled& scaled : order) {
+      if (std::cmp_greater(scaled.by, events_shown_left_) || budget_.reason_to_stop()) continue;
+      auto large = std::make_shared<Design>(design_);
+      if (scaled.sending) give_messages(large->check, small_->check.messages + scaled.by);
+      Witness witness(large, plan_.guarantee);
+      const Trace& trace = small_finding.trace;
+      const Steps steps = witness.find_steps(
+          {trace.steps.begin(), trace.steps.begin() + trace.loop_start.value_or(trace.steps.size())});
+      std::optional<Finding> real = scaled.sending ? after_piling_up(witness, violation, steps, scaled)
+                                                   : with_flood(witness, violation, steps, scaled);
+      if (real) return real;
+    }
+    return std::nullopt;
+  }
+
+  // Piles messages up until no more room is left than the small design has, then takes its steps.
+  std::optional<Finding> after_piling_up(Witness& witness, const Violation& violation,
+                                         const Steps& steps, const Scaled& scaled) {
+    return show(witness, violation, [&](LongRun& run) {
+      run.send(scaled.sending.value_or(Step{}), scaled.by);
+      run.follow(steps);
+      return true;
+    });
+  }
+
+  // Somewhere in the steps, the copies that multiply get the time to make up the difference.
+  std::optional<Finding> with_flood(Witness& witness, const Violation& violation, const Steps& steps,
+                                    const Scaled& scaled) {
+    std::set<std::optional<Index>> clients = {std::nullopt};
+    for (const Step& step : steps) clients.insert(place_of(witness.plan(), step.action));
+    const std::uint64_t limit = plan_.queues[scaled.queue].max_length;
+    for (std::size_t cut = steps.size(); cut > 0; --cut) {
+      for (const std::optional<Index> client : clients) {
+        std::optional<Finding> real = show(witness, violation, [&](LongRun& run) {
+          run.follow(std::span(steps).first(cut));
+          if (!run.flood(scaled.queue, scaled.by, client)) return run.has_breach();
+          run.follow(std::span(steps).subspan(cut));
+          if (!is_lasting(violation.cause)) run.flood(scaled.queue, limit + 1, std::nullopt);
+          return true;
+        });
+        if (real) return real;
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Finding> show(Witness& witness, const Violation& violation,
+                              const std::function<bool(LongRun&)>& play) {
+    const std::int64_t allowed = std::min(events_shown_left_, events_tried_left_);
+    std::int64_t left = allowed;
+    LongRun run(witness.plan(), witness.breach_of(violation), budget_, left);
+    const bool is_played = play(run);
+    events_tried_left_ -= allowed - left;
+    if (!is_played || left <= 0 || !(run.has_breach() || is_lasting(violation.cause))) {
+      return std::nullopt;
+    }
+    std::optional<Finding> real = witness.confirm(violation, run.steps());
+    if (real) events_shown_left_ -= allowed - left;
+    return real;
+  }
+
+  const Design& design_;
+  const Plan& plan_;
+  const Budget& budget_;
+  std::shared_ptr<Design> small_;
+  std::vector<Scaled> scaled_;
+  std::vector<std::string> names_;
+  std::int64_t events_shown_left_ = kMostEventsShown;
+  std::int64_t events_tried_left_ = kMostEventsTried;
+};
+
+}  // namespace
+
+bool AtLimits::is_violated() const {
+  return std::ranges::any_of(findings, [](const Finding& each) { return !each.accepted; });
+}
+
+void AtLimits::add_to(GuaranteeReport& report, Verdict clean) && {
+  for (Finding& finding : findings) {
+    if (!has_finding(report.findings, finding.trace.violation)) {
+      report.findings.push_back(std::move(finding));
+    }
+  }
+  for (const std::string& gap : gaps) add_gap(report, gap);
+  for (const std::string& number : scaled) {
+    std::erase(report.unreached, number);
+    report.reductions.push_back(number + " reached by scaling it down");
+  }
+  report.stats.states += stats.states;
+  report.stats.transitions += stats.transitions;
+  give_verdict(report, clean);
+}
+
+AtLimits reach_large_numbers(const Design& design, const Plan& plan, const GuaranteeReport& known,
+                             const Examine& examine, const Budget& budget) {
+  AtLimits result;
+  const bool is_violated = known.verdict == Verdict::Violated;
+  if (!gives_messages(design.check)) {
+    Scaling piles(design, plan, budget);
+    piles.scale_piles();
+    piles.examine_scaled(known, examine, !is_violated, result);
+  }
+  // A search that is complete has counted every copy.
+  if (known.verdict == Verdict::Inconclusive && !result.is_violated()) {
+    Scaling floods(design, plan, budget);
+    floods.scale_floods();
+    floods.examine_scaled(known, examine, false, result);
+  }
+  return result;
+}
+
+}  // namespace ackcheck
