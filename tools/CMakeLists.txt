@@ -1,6 +1,7 @@
 add_subdirectory(review)
 add_subdirectory(broker)
 add_subdirectory(import)
+add_subdirectory(differential)
 add_subdirectory(fuzz)
 if(ACKCHECK_TESTS)
   add_subdirectory(pace)

@@ -50,9 +50,10 @@ class PileFinder {
   bool may_stay(const Form& form, Indexes& exits) const {
     const QueuePlan& queue = plan_.queues[form.queue];
     const bool is_limited = queue.max_length != kUnlimited;
+    // Someone outside the design may read a queue that has no consumer in it.
     if (queue.instances.empty()) {
       if (queue.has_ttl && form.died != kNone) exits.push_back(form.died);
-      return is_limited && (queue.parks() || queue.holds_dead_letters);
+      return is_limited && queue.has_ttl && queue.holds_dead_letters;
     }
     bool stays = false;
     for (const Index instance : queue.instances) {
