@@ -203,12 +203,14 @@ inline void publish_onward(System& sys, const Handler& handler) {
   handler.job().waiting = 1;
 }
 
-// The handler knows of the failure, so a loss is no longer the broker's doing.
+// If the queue has been told to forget the message, the handler now answers for it alone.
 inline void fail_publish(System& sys, const Handler& handler) {
   const Route& route = sys.route(route_of(sys, handler));
-  handler.job().excused = 0;
-  blame_publish(sys, handler.job().message, route.standing, letting_go(handler.instance),
-                route.place);
+  Job& job = handler.job();
+  job.excused = 0;
+  if (handler.instance.plan->auto_ack || (job.settled && !handler.stale)) {
+    blame_publish(sys, job.message, route.standing, letting_go(handler.instance), route.place);
+  }
   fail_step(sys, handler);
 }
 

@@ -2,6 +2,10 @@
 //
 // Whoever takes a copy over calls keep() before the giver calls release(), so a debt whose count of
 // keepers falls to zero is lost at that very moment.
+//
+// The finding is then what was blamed last. A step blames only what would have lost the message had
+// there been no other copy. So a failure that its sender hears of is not blamed, since the sender
+// still has the message, and every finding is the fate of one copy.
 #pragma once
 
 #include <utility>
@@ -67,8 +71,8 @@ inline bool is_lost_by_queue(Cause cause) {
   return cause >= Cause::TransientMessage && cause <= Cause::DeadLetterCycle;
 }
 
-// Notes how a publish fares, or with Cause::None that it starts. If a queue has lost the message
-// and a client fails to make up for that, the queue keeps the blame.
+// Notes how a publish fails. If a queue has lost the message and a client fails to make up for that,
+// the queue keeps the blame.
 inline void blame_publish(Debt& debt, Cause cause, Index place) {
   if (debt.open && !is_lost_by_queue(static_cast<Cause>(debt.blamed_cause))) {
     set_blame(debt, cause, place);
@@ -101,7 +105,7 @@ inline void keep(System& sys, Index message, const Standing& standing, bool in_f
     Debt& debt = debt_of(sys, message, index);
     if (!debt.open) continue;
     count_up(debt.keepers, sys.plan.debts[index].place);
-    in_flight ? blame_publish(debt, Cause::None, 0) : set_blame(debt, Cause::None, 0);
+    if (!in_flight) set_blame(debt, Cause::None, 0);
   }
 }
 

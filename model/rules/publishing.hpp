@@ -24,10 +24,18 @@ inline void erase_publication(Publisher& publisher, Index position) {
   if (publisher.publications.empty()) *publisher.state = {};
 }
 
-// Until a queue takes them, the debts of a publish are on their way to being missed (P7).
-inline void blame_routing(System& sys, Index message, const Route& route) {
-  for (const Index index : route.standing.kept) {
-    blame_publish(debt_of(sys, message, index), Cause::PartialRoute, sys.plan.debts[index].place);
+// P7: the debts that no queue on the route stands for.
+inline void blame_missed_queues(System& sys, Index message, const Route& route) {
+  if (route.standing.kept.empty()) return;
+  std::vector<char>& is_met = sys.met_debts;
+  is_met.resize(sys.plan.debts.size());
+  for (const Index debt : route.standing.kept) is_met[debt] = 0;
+  for_each_target(sys, route, [&](const Queue& /*queue*/, Index form) {
+    for (const Index debt : sys.form(form).standing.kept) is_met[debt] = 1;
+  });
+  for (const Index debt : route.standing.kept) {
+    if (is_met[debt] != 0) continue;
+    blame_publish(debt_of(sys, message, debt), Cause::PartialRoute, sys.plan.debts[debt].place);
   }
 }
 
@@ -50,7 +58,6 @@ inline Stage offer(System& sys, const Publisher& publisher, const Publication& p
     waive(sys, message, route.standing);
     ACKCHECK_TELL(sys, Waived, .actor = at_exchange(route.exchange), .message = message);
   }
-  blame_routing(sys, message, route);
   Stage stage = Stage::Accepted;
   const Index targets = for_each_target(sys, route, [&](Queue& queue, Index form_index) {
     const Detail why = is_refused_by_minority(sys, queue, publisher, message)
@@ -64,17 +71,24 @@ inline Stage offer(System& sys, const Publisher& publisher, const Publication& p
     const Form& form = sys.form(form_index);
     const bool dropped_by_commit =
         in_commit && is_replicated(queue) && why != Detail::InternalError;  // T9, T11
-    blame_publish(sys, message, form.standing,
-                  dropped_by_commit ? Cause::CommitDropped : Cause::RefusedUnnoticed,
-                  queue.plan->place);
+    if (dropped_by_commit || !route.confirmed) {
+      blame_publish(sys, message, form.standing,
+                    dropped_by_commit ? Cause::CommitDropped : Cause::RefusedUnnoticed,
+                    queue.plan->place);
+    }
     refuse(sys, queue, route, message, form_index, why);
     if (!dropped_by_commit) stage = Stage::Refused;  // L6: the other queues keep their copies.
     if (why == Detail::Full && (dropped_by_commit || !route.confirmed)) {
       waive_if_intended(sys, queue, message, form, DropReason::MaxLength);
     }
   });
-  if (targets > 0 || route.opaque) return stage;
-  blame_publish(sys, message, route.standing, Cause::Unroutable, route.place);  // P1
+  if (targets > 0 || route.opaque) {
+    if (stage == Stage::Accepted || !route.confirmed) blame_missed_queues(sys, message, route);
+    return stage;
+  }
+  if (!route.mandatory || !route.confirmed) {
+    blame_publish(sys, message, route.standing, Cause::Unroutable, route.place);  // P1
+  }
   ACKCHECK_TELL(sys, Unroutable, .actor = at_exchange(route.exchange), .message = message,
                 .cause = Cause::Unroutable, .label = route.label);
   return route.mandatory ? Stage::Returned : Stage::Accepted;  // P2
@@ -163,7 +177,7 @@ inline void lose_frame(System& sys, const Publisher& publisher, const Publicatio
                     .message = publication.message, .detail = Detail::PublishFrame);
     }
     const Cause cause = discarded ? Cause::MissingExchange : Cause::LostInFlight;
-    blame_publish(sys, publication.message, route.standing, cause, route.place);
+    if (!route.confirmed) blame_publish(sys, publication.message, route.standing, cause, route.place);
     return release(sys, publication.message, route.standing, cause, route.place);
   }
   if (publication.stage <= Stage::Refused && why != Detail::CommitFailed) {

@@ -298,7 +298,8 @@ struct System {
   std::vector<RawEvent>* events = nullptr;
   std::vector<Breach> breaches;
   Coverage coverage;
-  Indexes open_tags;
+  Indexes open_tags;            // Scratch space.
+  std::vector<char> met_debts;  // Likewise, once a publish has needed it.
 
   Queue& queue_of(const Instance& instance) { return queues[instance.plan->queue]; }
   [[nodiscard]] const Form& form(Index index) const { return plan.forms[index]; }

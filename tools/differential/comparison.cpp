@@ -8,8 +8,8 @@ namespace ackcheck::differential {
 namespace {
 
 constexpr std::uint64_t kMostExactStates = 20'000;
-constexpr std::uint64_t kMostReducedStates = 60'000;
-constexpr std::uint64_t kFewStates = 8;
+constexpr std::uint64_t kMostReducedStates = 30'000;
+constexpr std::uint64_t kFewStates = 40;
 
 std::map<std::string, std::size_t> faults_by_id(const GuaranteeReport& report) {
   std::map<std::string, std::size_t> found;
@@ -77,8 +77,9 @@ Comparison compare_reductions(const Design& design, bool as_if_large) {
   const Report exact =
       check_up_to(kMostExactStates, design, {.reductions = false, .challenges_holds = false});
   // Where the exact search does not end, random runs are the next best thing.
-  CheckOptions options = {.challenges_holds = was_cut_short(exact.guarantees.front())};
-  if (as_if_large) options.states_of_small_search = kFewStates;
+  const CheckOptions options = {
+      .challenges_holds = was_cut_short(exact.guarantees.front()),
+      .states_of_small_search = as_if_large ? kFewStates : kMostExactStates / 4};
   return compare(exact, check_up_to(kMostReducedStates, design, options));
 }
 

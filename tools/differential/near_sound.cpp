@@ -38,24 +38,25 @@ class Draws {
   std::uint64_t scale_ = 1;
 };
 
-// For each work queue, its binding key and the key under which its consumer publishes onward.
 struct Shape {
+  // For each work queue, its binding key and the key under which its consumer publishes onward.
   std::vector<std::pair<std::string, std::string>> queues;
   std::vector<std::string> producers;  // The key of each.
+  // The messages and faults to draw from. With more, an exact search is mostly too long to wait for.
+  std::vector<std::pair<unsigned, unsigned>> bounds;
 };
 
+// The likelier ones stand more than once.
 const std::vector<Shape>& shapes() {
-  static const std::vector<Shape> all = {
-      {{{"a", ""}}, {"a"}},
-      {{{"a", "b"}, {"b", ""}}, {"a"}},
-      {{{"a", ""}, {"a", ""}}, {"a"}},
-      {{{"a", ""}, {"b", ""}}, {"a", "b"}},
-      {{{"a", ""}}, {"a"}},
-      {{{"a", "b"}, {"b", ""}}, {"a"}},
-      {{{"a", "b"}, {"b", "c"}, {"c", ""}}, {"a"}},
-      {{{"a", "b"}, {"a", "b"}, {"b", ""}}, {"a"}},
-      {{{"a", ""}}, {"a", "a"}},
-  };
+  static const Shape single = {{{"a", ""}}, {"a"}, {{1, 2}, {2, 1}, {1, 2}, {2, 1}, {1, 3}, {1, 1}, {2, 1}, {2, 2}}};
+  static const Shape relay = {{{"a", "b"}, {"b", ""}}, {"a"}, {{1, 1}, {1, 1}, {1, 1}, {1, 2}, {2, 1}}};
+  static const Shape fan = {{{"a", ""}, {"a", ""}}, {"a"}, {{1, 1}, {1, 1}, {1, 2}, {1, 1}, {2, 1}}};
+  static const Shape apart = {{{"a", ""}, {"b", ""}}, {"a", "b"}, {{1, 1}}};
+  static const Shape chain = {{{"a", "b"}, {"b", "c"}, {"c", ""}}, {"a"}, {{1, 1}}};
+  static const Shape diamond = {{{"a", "b"}, {"a", "b"}, {"b", ""}}, {"a"}, {{1, 1}}};
+  static const Shape shared = {{{"a", ""}}, {"a", "a"}, {{1, 1}}};
+  static const std::vector<Shape> all = {single, relay, fan,    apart, single, relay,  chain, diamond,
+                                         shared, single, relay, fan,   single, single, apart, single};
   return all;
 }
 
@@ -320,20 +321,15 @@ class Change {
   Producer& producer_;
 };
 
-void draw_bounds(Draws& draws, Design& design) {
+void draw_bounds(Draws& draws, const Shape& shape, Check& check) {
   using enum Guarantee;
-  Check& check = design.check;
-  check.guarantees = {draws.pick({NoSilentLoss, AtLeastOnce, NoSilentLoss, Progress, NoDuplicates, InOrder})};
+  const auto [messages, faults] = shape.bounds[draws.below(shape.bounds.size())];
+  check.max_faults = faults;
+  if (messages != check.messages) give_messages(check, messages);
+  check.guarantees = {draws.pick({NoSilentLoss, AtLeastOnce, NoSilentLoss, Progress, NoDuplicates,
+                                  messages > 1 ? InOrder : NoSilentLoss})};
   check.faults = {};
   for (unsigned count = 1 + draws.below(3); count > 0; --count) check.faults.insert(draws.any<Fault>());
-  const bool is_small = design.consumers.size() + design.producers.size() <= 2;
-  const unsigned size = draws.below(8);
-  if (check.guarantees.contains(InOrder) || size < (is_small ? 4 : 2)) {
-    check.max_faults = is_small && size == 0 ? 2 : 1;
-  } else {
-    give_messages(check, 1);
-    check.max_faults = size == 7 && is_small ? 3 : 1 + size % 2;
-  }
 }
 
 }  // namespace
@@ -350,7 +346,7 @@ std::optional<Design> near_sound_design(std::span<const std::uint8_t> bytes) {
   const Shape& shape = shapes()[bytes[0] % shapes().size()];
   Draws draws(bytes.subspan(2, kBytesOfBounds - 2));
   Design design = sound_design(shape, draws.pick({QueueType::Classic, QueueType::Quorum}));
-  draw_bounds(draws, design);
+  draw_bounds(draws, shape, design.check);
   bytes = bytes.subspan(kBytesOfBounds);
   for (std::size_t count = 0; count < kMostChanges && bytes.size() >= kBytesOfChange; ++count) {
     Change(design, shape.queues.size(), bytes.first(kBytesOfChange)).apply();
