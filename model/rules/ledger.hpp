@@ -37,7 +37,7 @@ inline void open_debts(System& sys, Index message, const Standing& standing) {
 
 inline void close_debt(Debt& debt) { debt = {.due = debt.due}; }
 
-inline void close_debts(System& sys, Index message, const Indexes& debts) {
+inline void close_debts(System& sys, Index message, std::span<const Index> debts) {
   if (sys.debt_columns == 0) return;
   for (const Index index : debts) close_debt(debt_of(sys, message, index));
 }

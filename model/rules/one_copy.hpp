@@ -94,7 +94,7 @@ inline bool is_surplus(System& sys, const Queue& queue, Index position) {
     return older.message == entry.message && older.form == entry.form;
   };
   const auto covers = [&](const Entry& other) {
-    const Indexes& kept = sys.form(other.form).standing.kept;
+    const auto& kept = sys.form(other.form).standing.kept;
     return other.message == entry.message && other.written &&
            std::ranges::all_of(sys.form(entry.form).standing.kept, [&](Index debt) {
              return !debt_of(sys, entry.message, debt).open ||
