@@ -15,7 +15,7 @@ TEST(Cases, EachHasItsExpectedVerdictAndEveryTraceReplays) {
   ASSERT_GT(cases.size(), 200U);
   for (const Case& each : cases) {
     SCOPED_TRACE(each.row);
-    const Report report = check(each.design);
+    const Report report = check(each.design, kWithoutChallenge);
     EXPECT_EQ(name_of(report.verdict()), each.verdict);
     EXPECT_THAT(report.guarantees.front().gaps, testing::IsEmpty());
     for (const Finding& finding : report.guarantees.front().findings) {
@@ -31,8 +31,8 @@ TEST(Cases, ReductionsChangeNoFinding) {
     // Without them, whole systems are too large and unlimited faults never end.
     if (each.design.queues.size() > 4 || each.design.check.max_faults == kUnlimited) continue;
     SCOPED_TRACE(each.row);
-    EXPECT_EQ(faults_by_id(check(each.design)),
-              faults_by_id(check(each.design, {.reductions = false})));
+    EXPECT_EQ(faults_by_id(check(each.design, kWithoutChallenge)),
+              faults_by_id(check(each.design, {.reductions = false, .challenges_holds = false})));
   }
 }
 
@@ -44,7 +44,7 @@ TEST(Cases, SimulationAgreesWithSearch) {
       simulated = simulate(each.design, {.runs = 100'000});
     }
     EXPECT_EQ(name_of(simulated.verdict()), each.verdict == "holds" ? "not-found" : each.verdict);
-    EXPECT_THAT(ids_of(simulated), testing::IsSubsetOf(ids_of(check(each.design))));
+    EXPECT_THAT(ids_of(simulated), testing::IsSubsetOf(ids_of(check(each.design, kWithoutChallenge))));
   }
 }
 

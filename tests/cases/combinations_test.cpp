@@ -51,14 +51,14 @@ TEST_P(Combinations, EachHasItsVerdict) {
   const std::vector<Case> cases = load_table(GetParam());
   ASSERT_FALSE(cases.empty());
   for (const Case& each : cases) {
-    EXPECT_EQ(name_of(check(each.design, {.limits = {.threads = 1}}).verdict()), each.verdict)
-        << each.row;
+    const Report report = check(each.design, {.limits = {.threads = 1}, .challenges_holds = false});
+    EXPECT_EQ(name_of(report.verdict()), each.verdict) << each.row;
   }
 }
 
 INSTANTIATE_TEST_SUITE_P(Of, Combinations,
                          testing::Values("routing", "producers", "consumers", "queues", "relays",
-                                         "scope"),
+                                         "scope", "lasting", "numbers"),
                          [](const auto& table) { return table.param; });
 
 // The producer may be the last to let go of a message, when its confirm is late.

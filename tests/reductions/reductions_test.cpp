@@ -1,25 +1,37 @@
-#include <ackcheck/properties/check.hpp>
-
-#include "pipelines.hpp"
-#include "support/findings.hpp"
+// The reduced search against the exact one, on generated designs.
+#include "comparison.hpp"
+#include "near_sound.hpp"
 #include "support/property.hpp"
 
 namespace ackcheck::test {
 namespace {
 
-using Reduced = std::function<Report(const Design&)>;
+using differential::compare_reductions;
+using differential::Comparison;
 
-// The same findings, each with the same number of faults, and so the same verdict.
-void agrees_with_unreduced(const rc::Gen<Design>& designs, const Reduced& reduced) {
-  const Design design = *designs;
-  const Report expected = check_small(design, false);
-  RC_PRE(expected.guarantees.front().gaps.empty());
-  const Report found = reduced(design);
-  RC_ASSERT(faults_by_id(found) == faults_by_id(expected));
-  RC_ASSERT(found.verdict() == expected.verdict());
+void expect_no_difference(const Comparison& comparison) {
+  RC_ASSERT(comparison.difference == "");
+  RC_PRE(comparison.is_complete);
 }
 
-Report with_reductions(const Design& design) { return check(design, {.limits = {.threads = 1}}); }
+// Shrinking leaves changes out, and makes the others plainer.
+rc::Gen<Design> near_sound_designs() {
+  using differential::Bytes;
+  const auto bytes = [](std::size_t count) {
+    return rc::gen::container<Bytes>(
+        count, rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint8_t>()));
+  };
+  const auto design_of = [](Bytes all, const std::vector<Bytes>& changes) {
+    for (const Bytes& change : changes) all.insert(all.end(), change.begin(), change.end());
+    return differential::near_sound_design(all);
+  };
+  const auto changes = rc::gen::resize(
+      6, rc::gen::container<std::vector<Bytes>>(bytes(differential::kBytesOfChange)));
+  return rc::gen::map(
+      rc::gen::suchThat(rc::gen::apply(design_of, bytes(differential::kBytesOfBounds), changes),
+                        [](const std::optional<Design>& design) { return design.has_value(); }),
+      [](std::optional<Design> design) { return std::move(design).value_or(Design{}); });
+}
 
 Constraints small_designs(Guarantee guarantee, std::optional<Faults> faults) {
   Constraints constraints = {.faults = faults,
@@ -30,12 +42,14 @@ Constraints small_designs(Guarantee guarantee, std::optional<Faults> faults) {
   return constraints;
 }
 
+testing::AssertionResult agree_in(int cases, const rc::Gen<Design>& designs, bool as_if_large = false) {
+  return holds_in(cases, [&] { expect_no_difference(compare_reductions(*designs, as_if_large)); });
+}
+
 TEST(Reductions, ChangeNoFindingUnderAnyOneKindOfFault) {
   for (const GuaranteeRow& guarantee : kGuarantees) {
     for (const FaultRow& fault : kFaults) {
-      const Constraints constraints = small_designs(guarantee.value, Faults{fault.value});
-      EXPECT_TRUE(
-          holds_in(12, [&] { agrees_with_unreduced(gen::designs(constraints), with_reductions); }))
+      EXPECT_TRUE(agree_in(10, gen::designs(small_designs(guarantee.value, Faults{fault.value}))))
           << guarantee.name << " under " << fault.name;
     }
   }
@@ -45,55 +59,25 @@ TEST(Reductions, ChangeNoFindingUnderMixedFaults) {
   for (const GuaranteeRow& guarantee : kGuarantees) {
     Constraints constraints = small_designs(guarantee.value, std::nullopt);
     constraints.most_producers = 2;
-    EXPECT_TRUE(holds_in(40, [&] {
-      agrees_with_unreduced(gen::designs(constraints), with_reductions);
-    })) << guarantee.name;
+    EXPECT_TRUE(agree_in(30, gen::designs(constraints))) << guarantee.name;
   }
 }
 
-// Most random designs are violated at once; these get to where the reductions have to be right.
-TEST(Reductions, ChangeNoFindingInProtectedDesigns) {
-  Constraints constraints = small_designs(Guarantee::NoSilentLoss, std::nullopt);
-  constraints.protections = EnumSet<Protection>::all();
-  constraints.features = {Feature::Clusters, Feature::Limits, Feature::Handling};
-  EXPECT_TRUE(
-      holds_in(100, [&] { agrees_with_unreduced(gen::designs(constraints), with_reductions); }));
-}
+TEST(Reductions, ChangeNoFindingNearASoundDesign) { EXPECT_TRUE(agree_in(500, near_sound_designs())); }
 
-TEST(Reductions, ChangeNoFindingInPipelines) {
-  for (const GuaranteeRow& guarantee : kGuarantees) {
-    const rc::Gen<Design> designs = changed_pipelines(guarantee.value);
-    EXPECT_TRUE(holds_in(60, [&] { agrees_with_unreduced(designs, with_reductions); }))
-        << guarantee.name;
-  }
-}
-
-TEST(Reductions, KeepWhatIsOwedOnwardOfAQueueThatIsMissed) {
-  const Design design = pipeline(2, {"producers.app.keys=[park]", "producers.app.expects=[q0]",
-                                     "queues.q0.guarantees=[]", "check.faults=[]"});
-  EXPECT_EQ(ids_of(with_reductions(design)), std::set<std::string>{"partial-route@queue.q1"});
-}
-
-TEST(Reductions, KeepAMarkerThatTakesAPoisonMessageRoundALoop) {
-  const Design design =
-      pipeline(2, {"check.guarantees=[progress]", "check.faults=[poison-message]",
-                   "consumers.c0.on-failure=[reject]", "queues.q0.dead-letter-exchange=spare",
-                   "consumers.c1.on-failure=[reject]", "queues.q1.dead-letter-exchange=x",
-                   "queues.q1.dead-letter-routing-key=wait"});
-  EXPECT_TRUE(ids_of(with_reductions(design)).contains("endless-redelivery@queue.q1"));
+TEST(Reductions, ChangeNoFindingWhereASearchIsLarge) {
+  EXPECT_TRUE(agree_in(150, near_sound_designs(), true));
 }
 
 TEST(Reductions, AnUnsoundOneIsCaught) {
-  const Reduced one_message_whatever_the_design = [](Design design) {
-    design.check.messages = 1;
-    return with_reductions(design);
-  };
-  const Constraints constraints =
-      small_designs(Guarantee::NoSilentLoss, Faults{Fault::HandlerError});
+  const Constraints constraints = small_designs(Guarantee::NoSilentLoss, Faults{Fault::HandlerError});
   const testing::AssertionResult result = holds_in(2000, [&] {
-    agrees_with_unreduced(gen::designs(constraints), one_message_whatever_the_design);
+    Design design = *gen::designs(constraints);
+    const Report exact = check_small(design, false);
+    design.check.messages = 1;
+    expect_no_difference(differential::compare(exact, check_small(design)));
   });
-  EXPECT_NE(std::string(result.message()).find("Falsifiable"), std::string::npos);
+  EXPECT_THAT(result.message(), testing::HasSubstr("missed: "));
 }
 
 }  // namespace

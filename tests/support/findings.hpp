@@ -1,9 +1,12 @@
 #pragma once
 
-#include <ackcheck/properties/report.hpp>
+#include <ackcheck/properties/check.hpp>
 #include <set>
 
 namespace ackcheck::test {
+
+// The search has to find everything by itself.
+inline const CheckOptions kWithoutChallenge = {.challenges_holds = false};
 
 // The id of each finding, with the number of faults in its trace.
 inline std::map<std::string, std::size_t> faults_by_id(const Report& report) {

@@ -30,7 +30,7 @@ inline BoundedCheck check_up_to(std::uint64_t most_states, const Design& design,
   const auto watch = [&](const Progress& progress) { enough = progress.done > most_states; };
   const Limits limits = {
       .threads = 1, .time = std::chrono::hours(1), .cancel = &enough, .on_progress = watch};
-  return {check(design, {reductions, limits}), enough.load()};
+  return {check(design, {reductions, limits, false}), enough.load()};
 }
 
 // Discards a design whose search is large.

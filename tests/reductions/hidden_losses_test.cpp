@@ -1,0 +1,134 @@
+// Designs on which a reduction is unsound unless one of its conditions rules it out.
+#include <gmock/gmock.h>
+
+#include "pipelines.hpp"
+#include "properties/guarantee_check.hpp"
+#include "support/findings.hpp"
+
+namespace ackcheck::test {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::IsSupersetOf;
+
+std::set<std::string> found_in(const Design& design) {
+  return ids_of(check(design, {.limits = {.threads = 1}, .challenges_holds = false}));
+}
+
+Design one_queue(const Overrides& changes) {
+  return parse_design(R"(
+queues:
+  jobs: {type: quorum}
+producers:
+  app: {keys: [jobs], persistent: true, mandatory: true, confirm: single}
+consumers:
+  worker: {queue: jobs, ack: manual}
+)",
+                      "jobs.yaml", changes);
+}
+
+const std::string kAckFirst = "consumers.worker.handler=[ack, process]";
+
+TEST(OneCopy, KeepsDeliveriesThatNeverReachAHandlerThatAcksFirst) {
+  const std::string drops = "check.faults=[network-drop]";
+  EXPECT_THAT(found_in(one_queue({kAckFirst, drops, "queues.jobs.delivery-limit=1"})),
+              ElementsAre("delivery-limit@queue.jobs"));
+  EXPECT_THAT(found_in(one_queue({kAckFirst, drops, "check.max-faults=unlimited"})),
+              ElementsAre("delivery-limit@queue.jobs"));
+}
+
+TEST(OneCopy, AnAcceptedFindingHidesNoOther) {
+  const Design design =
+      one_queue({kAckFirst, "check.faults=[consumer-crash]", "queues.jobs.delivery-limit=1",
+                 "check.accept=[{finding: acked-unprocessed@consumer.worker, reason: known}]"});
+  EXPECT_EQ(check(design, kWithoutChallenge).verdict(), Verdict::Violated);
+}
+
+TEST(OneCopy, KeepsADeadLetterThatIsOnItsWay) {
+  EXPECT_THAT(found_in(one_queue({"queues.dlq={type: quorum}", "queues.jobs.dead-letter-exchange=''",
+                                  "queues.jobs.dead-letter-routing-key=dlq",
+                                  "consumers.worker.on-failure=[reject]",
+                                  "check.faults=[power-loss, poison-message]"})),
+              ElementsAre("dead-letter-refused@queue.jobs", "not-written@queue.dlq"));
+}
+
+// The stale copy's publish is returned after the good one has missed the vanished queue.
+TEST(OneCopy, AFailureThatItsSenderHearsOfIsNotBlamed) {
+  const Design design = pipeline(2, {"queues.park.bindings=[{exchange: x, key: q1}]",
+                                     "check={faults: [node-loss], max-faults: 1, messages: 1}"});
+  const Report exact = check(design, {.reductions = false});
+  EXPECT_THAT(ids_of(exact), testing::Not(Contains("acked-unprocessed@consumer.c0")));
+  EXPECT_EQ(found_in(design), ids_of(exact));
+}
+
+TEST(Branches, KeepAnOutsiderWhoDeclaresAVanishedExchangeAgain) {
+  const Design design = one_queue(
+      {"broker.version=4.1", "exchanges.events={alternate-exchange: spill}",
+       "exchanges.spill={type: fanout, durable: true}",
+       "queues.jobs={type: quorum, overflow: reject-publish, dead-letter-strategy: at-least-once, "
+       "dead-letter-exchange: events}",
+       "queues.stray={durable: true, message-ttl: 5, bindings: [{exchange: spill}]}",
+       "queues.failed={durable: true, bindings: [{exchange: events, key: jobs}]}",
+       "queues.monitor={bindings: [{exchange: events, key: other}]}",
+       "consumers.watcher={queue: monitor}", "consumers.worker.on-failure=[reject]",
+       "check={faults: [broker-crash, handler-error], messages: 1}"});
+  EXPECT_THAT(found_in(design), Contains("message-expired@queue.stray"));
+}
+
+// One poison message leaves a dead letter for each of thirty queues.
+TEST(Branches, ShareNoQueueThatTheirCopiesTogetherCanFill) {
+  Design design = one_queue({"exchanges.all={type: fanout, durable: true}", "producers.app.exchange=all",
+                             "queues.dlq={durable: true, max-length: 28}",
+                             "check={faults: [], messages: 1}"});
+  for (int number = 0; number < 30; ++number) {
+    design.queues.push_back({.name = "q" + std::to_string(number),
+                             .bindings = {{"all"}},
+                             .message_ttl = 5,
+                             .dead_letter_exchange = "",
+                             .dead_letter_routing_key = "dlq"});
+  }
+  const auto dlq = std::ranges::find(design.queues, "dlq", &Queue::name);
+  EXPECT_TRUE(compile(design).queues[dlq - design.queues.begin()].fillable);
+  dlq->max_length = 30;
+  EXPECT_FALSE(compile(design).queues[dlq - design.queues.begin()].fillable);
+}
+
+TEST(Branches, KeepWhatIsOwedOnwardOfAQueueThatIsMissed) {
+  EXPECT_THAT(found_in(pipeline(2, {"producers.app.keys=[park]", "producers.app.expects=[q0]",
+                                    "queues.q0.guarantees=[]", "check.faults=[]"})),
+              ElementsAre("partial-route@queue.q1"));
+}
+
+TEST(Stages, KeepAMarkerThatTakesAPoisonMessageRoundALoop) {
+  const Design design =
+      pipeline(2, {"check.guarantees=[progress]", "check.faults=[poison-message]",
+                   "consumers.c0.on-failure=[reject]", "queues.q0.dead-letter-exchange=spare",
+                   "consumers.c1.on-failure=[reject]", "queues.q1.dead-letter-exchange=x",
+                   "queues.q1.dead-letter-routing-key=wait"});
+  EXPECT_THAT(found_in(design), Contains("endless-redelivery@queue.q1"));
+}
+
+// Both the publish and the one that was to make up for it fail in one outage.
+TEST(ShortOutages, KeepAHandlerThatFailsTwiceInOne) {
+  const Design design = pipeline(
+      2, {"consumers.c0.handler=[" + publish_to("q1") + ", ack]", "consumers.c0.max-attempts=3",
+          "consumers.c0.on-failure=[retry]", "consumers.c0.on-exhausted=[ack]",
+          "queues.q1.max-length-bytes=1000", "queues.q1.overflow=reject-publish",
+          "check={faults: [broker-crash, broker-nack], max-faults: 2, messages: 1}"});
+  EXPECT_THAT(found_in(design), IsSupersetOf({"acked-unprocessed@consumer.c0"}));
+}
+
+TEST(Challenge, TurnsAFalseHoldsIntoAViolation) {
+  const auto design = std::make_shared<const Design>(one_queue(
+      {kAckFirst, "check.faults=[network-drop]", "queues.jobs.delivery-limit=1"}));
+  Budget budget({});
+  GuaranteeReport report = {.verdict = Verdict::Holds};
+  EXPECT_THAT(GuaranteeCheck(design, Guarantee::NoSilentLoss, {}, budget).challenge(report),
+              ElementsAre("delivery-limit@queue.jobs"));
+  EXPECT_EQ(report.verdict, Verdict::Violated);
+  EXPECT_EQ(replay(report.findings.at(0).trace).result, Replay::Result::Reproduced);
+}
+
+}  // namespace
+}  // namespace ackcheck::test

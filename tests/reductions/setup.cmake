@@ -1,0 +1,2 @@
+target_link_libraries(tests_reductions PRIVATE differential)
+target_include_directories(tests_reductions PRIVATE ${PROJECT_SOURCE_DIR})
