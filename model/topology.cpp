@@ -1,3 +1,4 @@
+#include <ackcheck/model/checkpoint.hpp>
 #include <ackcheck/model/effective.hpp>
 #include <ackcheck/model/topology.hpp>
 #include <algorithm>
@@ -175,6 +176,7 @@ std::optional<unsigned> Topology::queue_index(const std::string& name) const {
 
 std::vector<unsigned> Topology::matching_edges(unsigned exchange, const std::string& key,
                                                const HeaderTable& headers) const {
+  checkpoint();  // Whatever follows messages through a design comes by here.
   std::vector<unsigned> matching;
   if (const auto exact = exact_edges_[exchange].find(key); exact != exact_edges_[exchange].end()) {
     matching = exact->second;

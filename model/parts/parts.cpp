@@ -1,5 +1,6 @@
 // Writes each branch out as a design of its own. The other queues that its producers reach become
 // bystanders, and of those that are alike only one stays. So does one of any keys that are alike.
+#include <ackcheck/model/checkpoint.hpp>
 #include <ackcheck/model/effective.hpp>
 #include <ackcheck/model/parts.hpp>
 #include <ackcheck/model/topology.hpp>
@@ -48,6 +49,7 @@ class PartWriter {
   }
 
   [[nodiscard]] Part write(const Branch& branch) const {
+    checkpoint();
     Part part = {{.broker = design_.broker, .check = design_.check}};
     Siblings siblings;
     for (const Index producer : branch.producers) add_producer(producer, branch, siblings, part);
@@ -119,6 +121,7 @@ class PartWriter {
   }
 
   void add_producer(Index index, const Branch& branch, Siblings& siblings, Part& part) const {
+    checkpoint();
     const Keys& keys = keys_[index];
     Producer& added = part.design.producers.emplace_back(keys.without_keys);
     std::erase_if(added.expects, [&](const std::string& name) {

@@ -3,6 +3,7 @@
 // same publish, and must look after whatever was confirmed. Take any run of the whole, and the last
 // publish of a debt that got that far: with all other copies left out, what follows it is a run of
 // one stage. No cut lies on a cycle, so stages that each come to rest do so together.
+#include <ackcheck/model/checkpoint.hpp>
 #include <ackcheck/model/parts.hpp>
 #include <algorithm>
 #include <queue>
@@ -10,6 +11,7 @@
 #include <utility>
 
 #include "../plan/flow.hpp"
+#include "excerpt.hpp"
 
 namespace ackcheck {
 namespace {
@@ -31,31 +33,16 @@ Indexes routes_of(const ProducerPlan& producer) {
   return routes;
 }
 
-void keep_instances_of(const std::set<Index>& queues, Plan& stage) {
-  for (QueuePlan& queue : stage.queues) queue.instances.clear();
-  stage.publishers.resize(1);
-  for (InstancePlan instance : std::exchange(stage.instances, {})) {
-    const Index queue = stage.consumers[instance.consumer].queue;
-    if (!queues.contains(queue)) continue;
-    stage.queues[queue].instances.push_back(stage.instances.size());
-    if (instance.publisher != kNone) {
-      instance.publisher = stage.publishers.size();
-      stage.publishers.push_back({static_cast<Index>(stage.instances.size())});
-    }
-    stage.instances.push_back(instance);
-  }
-}
-
 class Cutter {
  public:
-  explicit Cutter(const Plan& plan) : plan_(plan), source_(plan.producers.front()), components_(plan) {
+  explicit Cutter(const Plan& plan) : plan_(plan), source_(plan.producers.front()), components_(plan), excerpts_(plan) {
     for (const Index route : routes_of(source_)) cut_if_possible(route, source_.confirm);
     for (const Form& form : plan.forms) cut_handlers_of(form);
   }
 
   std::vector<Stage> run() {
     if (cuts_.empty()) return {};
-    add_stage(plan_);
+    add_stage({source_});
     for (; !waiting_.empty(); waiting_.pop()) add_stage(entered_by(waiting_.front()));
     const auto is_shared = [&](Index consumer) { return stages_by_marker_.count(consumer) > 1; };
     if (too_many_variants_ || std::ranges::any_of(markers_past_poison_, is_shared)) return {};
@@ -66,9 +53,8 @@ class Cutter {
   // What failure steps publish stays in the stage, since only a run can tell whether it is owed.
   void cut_handlers_of(const Form& form) {
     if (form.published.empty()) return;
-    for (const ConsumerPlan& consumer : plan_.consumers) {
-      if (consumer.queue != form.queue) continue;
-      for (const Instruction& step : consumer.program) {
+    for (const Index consumer : excerpts_.consumers_of(form.queue)) {
+      for (const Instruction& step : plan_.consumers[consumer].program) {
         if (!step.is(StepKind::Publish) || step.handles_failure) continue;
         const Index route = form.published[step.publish];
         cut_if_possible(route, plan_.routes[route].confirmed ? Confirm::Single : Confirm::None);
@@ -89,64 +75,70 @@ class Cutter {
     cuts_[index] = confirm;
   }
 
-  [[nodiscard]] Plan entered_by(Entrance entrance) const {
-    Plan stage = plan_;
-    Route& route = stage.routes.emplace_back(plan_.routes[entrance.route]);
+  [[nodiscard]] Extent entered_by(Entrance entrance) const {
+    const Index added = plan_.routes.size();
+    Extent extent = {{.confirm = entrance.confirm,
+                      .window = 1,
+                      .stands_in = true,
+                      .routes = {added},
+                      .keys = {0}}};
+    Route& route = extent.routes[added] = plan_.routes[entrance.route];
     route.targets = {route.targets[entrance.target]};
     route.standing = plan_.forms[route.targets.front().form].standing;
     route.place = 0;
-    stage.producers = {{.confirm = entrance.confirm,
-                        .window = 1,
-                        .stands_in = true,
-                        .routes = {static_cast<Index>(plan_.routes.size())},
-                        .keys = {0}}};
-    stage.messages = 1;
-    for (const Fault fault : {Fault::UnroutableKey, Fault::ProducerCrash, Fault::ConfirmTimeout}) {
-      stage.faults.erase(fault);
-    }
-    return stage;
+    return extent;
   }
 
-  void add_stage(Plan stage) {
-    Indexes waiting = routes_of(stage.producers.front());
-    std::set<Index> forms;
-    std::set<Index> holding;
-    std::set<Index> answering;
+  // Follows the producer's routes up to the cuts.
+  void complete(Extent& extent) {
+    Indexes waiting = routes_of(extent.producer);
     while (!waiting.empty()) {
+      checkpoint();
       const Index index = waiting.back();
       waiting.pop_back();
-      Route& route = stage.routes[index];
+      if (!extent.routes.contains(index)) extent.routes[index] = plan_.routes[index];
+      Route& route = extent.routes[index];
       route.hands_over = cuts_.contains(index);
       for (Index at = 0; at < route.targets.size(); ++at) {
         const Route::Target& target = route.targets[at];
-        (route.hands_over ? answering : holding).insert(target.queue);
+        (route.hands_over ? extent.answering : extent.holding).insert(target.queue);
         if (route.hands_over) {
           add_entrance({index, at, cuts_.at(index)});
-        } else if (forms.insert(target.form).second) {
-          std::ranges::copy(exits_of(stage.forms[target.form]), std::back_inserter(waiting));
+        } else if (extent.forms.insert(target.form).second) {
+          std::ranges::copy(exits_of(plan_.forms[target.form]), std::back_inserter(waiting));
         }
       }
     }
-    for (Index index = 0; index < stage.queues.size(); ++index) {
-      if (holding.contains(index)) continue;
-      stage.queues[index].reached = answering.contains(index);
-      stage.queues[index].bystander = true;
+  }
+
+  void add_stage(Extent extent) {
+    complete(extent);
+    note_markers(extent);
+    Plan stage = excerpts_.of(extent);
+    if (extent.producer.stands_in) {
+      stage.messages = 1;
+      for (const Fault fault :
+           {Fault::UnroutableKey, Fault::ProducerCrash, Fault::ConfirmTimeout}) {
+        stage.faults.erase(fault);
+      }
     }
-    keep_instances_of(holding, stage);
-    note_markers(stage);
     if (messages_are_independent(stage)) stage.messages = std::min(stage.messages, 1U);
-    add_variants(std::move(stage), holding);
+    add_variants(stage);
   }
 
   // A marker that another stage has set takes a message past this consumer, even if it is poison at
   // the next. No run of one stage shows that.
-  void note_markers(const Plan& stage) {
+  void note_markers(const Extent& extent) {
     std::set<Index> consumers;
-    for (const InstancePlan& instance : stage.instances) consumers.insert(instance.consumer);
+    for (const Index queue : extent.holding) {
+      for (const Index instance : plan_.queues[queue].instances) {
+        consumers.insert(plan_.instances[instance].consumer);
+      }
+    }
     for (const Index consumer : consumers) {
-      if (stage.consumers[consumer].deduplicate == Deduplicate::None) continue;
+      if (plan_.consumers[consumer].deduplicate == Deduplicate::None) continue;
       stages_by_marker_.insert(consumer);
-      if (consumers.size() > 1 && stage.faults.contains(Fault::PoisonMessage)) {
+      if (consumers.size() > 1 && plan_.faults.contains(Fault::PoisonMessage)) {
         markers_past_poison_.insert(consumer);
       }
     }
@@ -161,12 +153,12 @@ class Cutter {
   }
 
   // The copies that are left out use up attempts too, which comes to having fewer of them.
-  void add_variants(Plan stage, const std::set<Index>& holding) {
+  void add_variants(const Plan& stage) {
     const std::size_t first = stages_.size();
-    stages_.push_back({std::move(stage)});
-    for (Index index = 0; index < plan_.consumers.size(); ++index) {
-      const ConsumerPlan& consumer = plan_.consumers[index];
-      if (consumer.max_attempts == kUnlimited || !holding.contains(consumer.queue)) continue;
+    stages_.push_back({stage});
+    for (Index index = 0; index < stage.consumers.size(); ++index) {
+      const ConsumerPlan& consumer = stage.consumers[index];
+      if (consumer.max_attempts == kUnlimited) continue;
       const std::size_t end = stages_.size();
       too_many_variants_ |= (end - first) * consumer.max_attempts > kMostVariants;
       for (Index fewer = 1; !too_many_variants_ && fewer < consumer.max_attempts; ++fewer) {
@@ -181,6 +173,7 @@ class Cutter {
   const Plan& plan_;
   const ProducerPlan& source_;
   RouteComponents components_;
+  Excerpts excerpts_;
   std::map<Index, Confirm> cuts_;
   std::set<Entrance> known_;
   std::queue<Entrance> waiting_;

@@ -1,5 +1,7 @@
 #include "obligations.hpp"
 
+#include <utility>
+#include <ackcheck/model/checkpoint.hpp>
 #include <ackcheck/model/effective.hpp>
 #include <algorithm>
 
@@ -66,8 +68,8 @@ void Obligations::owe_queue(Index queue, const Label& label, DebtSet& debts, Vis
     if (step.handles_failure) continue;
     const DebtSet made = owe(step.publish.exchange, relabelled(label, step.publish.key), owed.place,
                              visits, obligation);
-    obligation.made_by_step[{queue, index}].insert(made.begin(), made.end());
-    onward.insert(made.begin(), made.end());
+    obligation.made_by_step[{queue, index}].merge(made);
+    onward.merge(made);
   }
   if (is_delay_queue(owed)) {
     const Queue& declared = design_.queues[queue];
@@ -75,7 +77,7 @@ void Obligations::owe_queue(Index queue, const Label& label, DebtSet& debts, Vis
                      relabelled(label, declared.dead_letter_routing_key), owed.place, visits,
                      obligation));
   }
-  obligation.debts.insert(onward.begin(), onward.end());
+  obligation.debts.merge(onward);
   obligation.onward[queue].merge(onward);
 }
 
@@ -101,18 +103,25 @@ Index Obligations::debt_to_someone(Index place) {
 
 // What is onward of an onward queue is onward too, but no queue is onward of itself.
 void Obligations::close_onward(Obligation& obligation) const {
-  const std::map<Index, DebtSet> next = obligation.onward;
-  for (auto& [queue, onward] : obligation.onward) {
-    Indexes waiting(onward.begin(), onward.end());
-    while (!waiting.empty()) {
-      const auto beyond = next.find(plan_.debts[waiting.back()].queue);
-      waiting.pop_back();
-      if (beyond == next.end()) continue;
-      for (const Index debt : beyond->second) {
-        if (onward.insert(debt).second) waiting.push_back(debt);
+  // Debts are numbered along the way, so from the last to the first, one pass does all but loops.
+  std::map<Index, Indexes, std::greater<>> next;
+  for (const auto& [queue, onward] : obligation.onward) {
+    next[plan_.queues[queue].debt] = onward.values();
+  }
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    for (const auto& [debt, next_debts] : next) {
+      checkpoint();
+      DebtSet& onward = obligation.onward[plan_.debts[debt].queue];
+      const DebtSet before = onward;
+      for (const Index next_debt : next_debts) {
+        const auto beyond = obligation.onward.find(plan_.debts[next_debt].queue);
+        if (beyond != obligation.onward.end()) onward.merge(beyond->second);
       }
+      has_grown |= onward != before;
     }
-    onward.erase(plan_.queues[queue].debt);
+  }
+  for (auto& [queue, onward] : obligation.onward) {
+    onward = onward - DebtSet(plan_.queues[queue].debt);
   }
 }
 

@@ -5,10 +5,11 @@
 #include <set>
 
 #include "compile.hpp"
+#include "index_set.hpp"
 
 namespace ackcheck {
 
-using DebtSet = std::set<Index>;
+using DebtSet = IndexSet;
 
 // The debts of one kind of message.
 struct Obligation {

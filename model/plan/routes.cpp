@@ -2,6 +2,7 @@
 // debts that it stands for on the way.
 #include <fmt/core.h>
 
+#include <ackcheck/model/checkpoint.hpp>
 #include <ackcheck/model/diagnostics.hpp>
 #include <algorithm>
 
@@ -13,25 +14,13 @@ namespace {
 
 constexpr std::size_t kMostForms = 200'000;
 
-DebtSet operator|(DebtSet a, const DebtSet& b) {
-  a.insert(b.begin(), b.end());
-  return a;
-}
-
-DebtSet operator-(DebtSet a, const DebtSet& b) {
-  std::erase_if(a, [&](Index debt) { return b.contains(debt); });
-  return a;
-}
-
-DebtSet operator&(const DebtSet& a, const DebtSet& b) { return a - (a - b); }
-
 // A message on its way somewhere.
 struct Copy {
   const Obligation* obligation = nullptr;
   Label label;
   bool persistent = false;
   DebtSet debts;
-  std::set<Index> died_in;  // The queues that have dead-lettered it since its last rejection.
+  IndexSet died_in;  // The queues that have dead-lettered it since its last rejection.
 };
 
 class RouteCompiler {
@@ -87,7 +76,7 @@ class RouteCompiler {
       plan_.forms[index].rejected = route;
     }
     if (from.has_ttl || from.has_length_limit || from.delivery_limit != kUnlimited) {
-      const Index route = add_dead_letter(queue, copy, copy.died_in | DebtSet{queue});
+      const Index route = add_dead_letter(queue, copy, copy.died_in | IndexSet(queue));
       plan_.forms[index].died = route;
     }
   }
@@ -97,7 +86,7 @@ class RouteCompiler {
     const std::string& exchange = step.publish.exchange;
     copy.label = relabelled(copy.label, step.publish.key);
     copy.persistent = step.publish.persistent;
-    copy.died_in.clear();
+    copy.died_in = {};
     if (step.handles_failure) {
       return add_route(step.publish, step.place, copy, set_aside(copy, queue, exchange));
     }
@@ -106,7 +95,7 @@ class RouteCompiler {
     return add_route(step.publish, step.place, copy, along);
   }
 
-  Index add_dead_letter(Index queue, Copy copy, std::set<Index> died_in) {
+  Index add_dead_letter(Index queue, Copy copy, IndexSet died_in) {
     const Queue& declared = design_.queues[queue];
     const std::string exchange = declared.dead_letter_exchange.value_or("");
     copy.label = relabelled(copy.label, declared.dead_letter_routing_key);
@@ -133,7 +122,9 @@ class RouteCompiler {
     const auto made = copy.obligation->made_by_step.find({queue, step});
     if (made == copy.obligation->made_by_step.end()) return {};
     DebtSet debts = made->second;
-    for (const Index debt : made->second) debts.merge(onward(copy, plan_.debts[debt].queue));
+    for (const Index debt : made->second.values()) {
+      debts.merge(onward(copy, plan_.debts[debt].queue));
+    }
     return debts & onward(copy, queue);
   }
 
@@ -173,17 +164,26 @@ class RouteCompiler {
 
   void add_targets(Route& route, const Indexes& queues, bool usual, const Copy& copy,
                    const DebtSet& along) {
+    if (queues.empty()) return;
+    std::set<Index> targeted;
+    for (const Route::Target& target : route.targets) targeted.insert(target.queue);
+    std::multimap<Index, Index> hops_to;
+    for (Index hop = 0; hop < route.hops.size(); ++hop) {
+      const Indexes& bound = route.hops[hop].queues;
+      for (const Index queue : std::set(bound.begin(), bound.end())) hops_to.emplace(queue, hop);
+    }
     for (const Index queue : queues) {
+      checkpoint();
       if (copy.died_in.contains(queue)) {  // D17
         route.cycles = true;
         continue;
       }
-      if (std::ranges::count(route.targets, queue, &Route::Target::queue) > 0) continue;
+      if (!targeted.insert(queue).second) continue;
       Copy arriving = copy;
       arriving.debts = along | standing_in({queue}, copy);
       Route::Target target = {queue, form_index(queue, arriving), usual};
-      for (Index hop = 0; hop < route.hops.size(); ++hop) {
-        if (std::ranges::count(route.hops[hop].queues, queue) > 0) target.from_hops.push_back(hop);
+      for (auto [hop, end] = hops_to.equal_range(queue); hop != end; ++hop) {
+        target.from_hops.push_back(hop->second);
       }
       route.targets.push_back(std::move(target));
     }
@@ -215,7 +215,7 @@ class RouteCompiler {
          .persistent = copy.persistent || target.type != QueueType::Classic,  // R2
          .shelved = owed && !plan_.debts[target.debt].needs_processing,
          .standing = standing_for(copy.debts),
-         .pays = {pays.begin(), pays.end()}});
+         .pays = debt_lists_.share(pays.values())});
     copies_.push_back(copy);
     return found->second;
   }
@@ -236,11 +236,12 @@ class RouteCompiler {
     return debts;
   }
 
-  [[nodiscard]] Standing standing_for(const DebtSet& debts) const {
-    Standing standing = {.debts = {debts.begin(), debts.end()}};
+  Standing standing_for(const DebtSet& debts) {
+    Standing standing = {.debts = debt_lists_.share(debts.values())};
     if (plan_.guarantee != Guarantee::NoSilentLoss) return standing;
-    std::ranges::copy_if(debts, std::back_inserter(standing.kept),
-                         [&](Index debt) { return plan_.debts[debt].watched; });
+    Indexes kept(standing.debts.begin(), standing.debts.end());
+    std::erase_if(kept, [&](Index debt) { return !plan_.debts[debt].watched; });
+    standing.kept = kept_lists_.share(std::move(kept));
     return standing;
   }
 
@@ -263,8 +264,9 @@ class RouteCompiler {
   std::set<Obligation> known_;
   std::vector<Copy> copies_;  // One for each form.
   std::map<Label, Index> labels_;
-  std::map<std::tuple<Index, const Obligation*, Index, bool, DebtSet, std::set<Index>>, Index>
-      forms_;
+  std::map<std::tuple<Index, const Obligation*, Index, bool, DebtSet, IndexSet>, Index> forms_;
+  IndexPool debt_lists_;
+  IndexPool kept_lists_;
 };
 
 }  // namespace

@@ -4,12 +4,40 @@
 
 #include <ackcheck/model/reductions.hpp>
 #include <ackcheck/model/run.hpp>
+#include <algorithm>
+#include <span>
 
 namespace ackcheck {
 
 using Index = std::uint32_t;
 using Indexes = std::vector<Index>;
 inline constexpr Index kNone = std::numeric_limits<Index>::max();
+
+// A rising list that never changes. Each queue of a chain stands for the debts of all after it, so
+// only lists that share their storage keep a plan in step with its design.
+class SharedIndexes {
+ public:
+  SharedIndexes() = default;
+  explicit SharedIndexes(Indexes list)
+      : storage_(std::make_shared<const Indexes>(std::move(list))), view_(*storage_) {}
+
+  [[nodiscard]] const Index* begin() const { return view_.data(); }
+  [[nodiscard]] const Index* end() const { return view_.data() + view_.size(); }
+  [[nodiscard]] std::size_t size() const { return view_.size(); }
+  [[nodiscard]] bool empty() const { return view_.empty(); }
+  [[nodiscard]] SharedIndexes stretch(std::size_t first, std::size_t count) const {
+    SharedIndexes part = *this;
+    part.view_ = view_.subspan(first, count);
+    return part;
+  }
+  friend bool operator==(const SharedIndexes& a, const SharedIndexes& b) {
+    return std::ranges::equal(a.view_, b.view_);
+  }
+
+ private:
+  std::shared_ptr<const Indexes> storage_;
+  std::span<const Index> view_;
+};
 
 struct PlanOptions {
   Guarantee guarantee = Guarantee::NoSilentLoss;
@@ -167,8 +195,8 @@ struct DebtPlan {
 
 // The debts that a copy stands for. Those that it keeps are the ones whose loss is looked for.
 struct Standing {
-  Indexes debts;
-  Indexes kept;
+  SharedIndexes debts;
+  SharedIndexes kept;
 
   friend bool operator==(const Standing&, const Standing&) = default;
 };
@@ -180,7 +208,7 @@ struct Form {
   bool persistent = false;
   bool shelved = false;  // It waits in an owed queue that nobody processes.
   Standing standing;
-  Indexes pays;
+  SharedIndexes pays;
   // The routes on which it can leave.
   Index rejected = kNone;
   Index died = kNone;  // Of any other cause.
@@ -226,8 +254,8 @@ struct Route {
   friend bool operator==(const Route&, const Route&) = default;
 };
 
-// Two designs with equal blueprints behave alike, whatever their names.
-struct Blueprint {
+// What applies to all the actors of a plan.
+struct PlanSettings {
   Guarantee guarantee = Guarantee::NoSilentLoss;
   BrokerVersion version = BrokerVersion::V4_2;
   Index nodes = 1;
@@ -240,8 +268,14 @@ struct Blueprint {
   bool exchanges_may_vanish = false;
   bool flags_failed_dead_letters = false;  // D20
   Reductions reductions;  // Only reduce() sets any.
-  Index mark_columns = 0;
 
+  friend bool operator==(const PlanSettings&, const PlanSettings&) = default;
+};
+
+// Two designs with equal blueprints behave alike, whatever their names. Any index in it is
+// renumbered in parts/excerpt.cpp.
+struct Blueprint : PlanSettings {
+  Index mark_columns = 0;
   std::vector<ExchangePlan> exchanges;
   std::vector<QueuePlan> queues;
   std::vector<ProducerPlan> producers;
