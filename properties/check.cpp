@@ -20,60 +20,80 @@ Warning ask_for_bug_report(const Design& design, const std::vector<std::string>&
           design.check.at};
 }
 
+// The check of one guarantee, through all its turns.
+struct Inquiry {
+  explicit Inquiry(Guarantee guarantee) : report{.guarantee = guarantee} {}
+
+  [[nodiscard]] bool is_violated() const {
+    return report.verdict == Verdict::Violated || at_limits.is_violated();
+  }
+  void note(const std::optional<std::string>& limit) {
+    if (limit) limits_reached.push_back(*limit);
+  }
+  void close() {
+    for (const std::string& limit : limits_reached) add_gap(report, limit);
+    give_verdict(report, Verdict::Holds);
+  }
+
+  std::optional<GuaranteeCheck> check;  // Unset if even compiling was cut short.
+  GuaranteeReport report;
+  AtLimits at_limits;
+  std::vector<std::string> limits_reached;  // No later turn makes up for what these cut short.
+};
+
 // Every search gets some way before any goes further, and those for a guarantee that is violated
 // already get little time, so that none can use up the budget before another has had its turn.
 Report check_guarantees(const std::shared_ptr<const Design>& design, GuaranteeSet guarantees,
-                        const CheckOptions& options) {
-  Budget budget(options.limits);
-  std::deque<GuaranteeCheck> checks;
-  std::vector<GuaranteeReport> reports;
+                        const CheckOptions& options, Budget& budget) {
+  std::deque<Inquiry> inquiries;
   for (const Guarantee guarantee : guarantees.values()) {
-    reports.push_back(
-        checks.emplace_back(design, guarantee, options, budget).run(options.states_of_small_search));
+    Inquiry& inquiry = inquiries.emplace_back(guarantee);
+    inquiry.note(budget.attempt([&] {
+      inquiry.check.emplace(design, guarantee, options, budget);
+      inquiry.report = inquiry.check->run(options.states_of_small_search);
+    }));
   }
-  std::vector<AtLimits> at_limits;
-  for (std::size_t at = 0; at < checks.size(); ++at) {
+  for (Inquiry& inquiry : inquiries) {
+    if (!inquiry.check) continue;
     const auto examine = [&](const std::shared_ptr<const Design>& scaled, bool in_full) {
-      GuaranteeCheck check(scaled, reports[at].guarantee, options, budget);
+      GuaranteeCheck check(scaled, inquiry.report.guarantee, options, budget);
       GuaranteeReport report = check.run(options.states_of_small_search);
       const bool goes_on = in_full && check.wants_more() && report.verdict != Verdict::Violated;
       return goes_on ? check.run(kAnySize) : report;
     };
-    at_limits.push_back(reach_large_numbers(*design, checks[at].plan(), reports[at], examine, budget));
+    inquiry.note(budget.attempt_in_full([&] {
+      inquiry.at_limits =
+          reach_large_numbers(*design, inquiry.check->plan(), inquiry.report, examine, budget);
+    }));
   }
   for (const bool violated : {true, false}) {
     budget.hurry(violated && options.reductions);
-    for (std::size_t at = 0; at < checks.size(); ++at) {
-      const bool is_violated = reports[at].verdict == Verdict::Violated || at_limits[at].is_violated();
-      if (checks[at].wants_more() && is_violated == violated) reports[at] = checks[at].run(kAnySize);
+    for (Inquiry& inquiry : inquiries) {
+      if (!inquiry.check || !inquiry.check->wants_more() || inquiry.is_violated() != violated) continue;
+      inquiry.report = inquiry.check->run(kAnySize, std::move(inquiry.report));
     }
   }
   std::vector<std::string> missed;
-  for (std::size_t at = 0; at < checks.size(); ++at) {
-    std::move(at_limits[at]).add_to(reports[at], Verdict::Holds);
-    if (!options.challenges_holds || reports[at].verdict != Verdict::Holds) continue;
-    std::ranges::copy(checks[at].challenge(reports[at]), std::back_inserter(missed));
+  std::vector<GuaranteeReport> reports;
+  for (Inquiry& inquiry : inquiries) {
+    std::move(inquiry.at_limits).add_to(inquiry.report, Verdict::Holds);
+    inquiry.close();
+    if (options.challenges_holds && inquiry.check && inquiry.report.verdict == Verdict::Holds) {
+      inquiry.note(budget.attempt([&] {
+        std::ranges::copy(inquiry.check->challenge(inquiry.report), std::back_inserter(missed));
+      }));
+      inquiry.close();
+    }
+    reports.push_back(std::move(inquiry.report));
   }
+  inquiries.clear();
   Report report = complete_report(*design, std::move(reports), budget);
   if (!missed.empty()) report.warnings.push_back(ask_for_bug_report(*design, missed));
   return report;
 }
 
-}  // namespace
-
-Report check(const Design& design, const CheckOptions& options) {
-  validate(design);
-  return check_guarantees(std::make_shared<const Design>(design), guarantees_of(design), options);
-}
-
-Replay replay(const Trace& trace, const CheckOptions& options) {
-  validate(*trace.design);
-  const Guarantee guarantee = row_of(trace.violation.cause).guarantee;
-  auto design = std::make_shared<Design>(*trace.design);
-  if (!guarantees_of(*design).contains(guarantee)) {
-    design->check.guarantees.insert(guarantee);
-    for (Queue& queue : design->queues) queue.guarantees.reset();
-  }
+Replay play_trace(const Trace& trace, const std::shared_ptr<const Design>& design,
+                  Guarantee guarantee) {
   Witness witness(design, guarantee);
   const Steps allowed = witness.allowed_part(witness.find_steps(trace.steps));
   const bool all_taken = allowed.size() == trace.steps.size();
@@ -91,7 +111,35 @@ Replay replay(const Trace& trace, const CheckOptions& options) {
   }
   replay.result = all_taken ? Replay::Result::NotReproduced : Replay::Result::Diverged;
   replay.run = record(witness.plan(), allowed);
-  replay.check = check_guarantees(design, {guarantee}, options);
+  return replay;
+}
+
+}  // namespace
+
+Report check(const Design& design, const CheckOptions& options) {
+  validate(design);
+  Budget budget(options.limits);
+  return check_guarantees(std::make_shared<const Design>(design), guarantees_of(design), options,
+                          budget);
+}
+
+Replay replay(const Trace& trace, const CheckOptions& options) {
+  validate(*trace.design);
+  const Guarantee guarantee = row_of(trace.violation.cause).guarantee;
+  auto design = std::make_shared<Design>(*trace.design);
+  if (!guarantees_of(*design).contains(guarantee)) {
+    design->check.guarantees.insert(guarantee);
+    for (Queue& queue : design->queues) queue.guarantees.reset();
+  }
+  Budget budget(options.limits);
+  Replay replay;
+  const auto play = [&] { replay = play_trace(trace, design, guarantee); };
+  if (const auto stopped = budget.attempt(play)) {
+    return {.result = Replay::Result::Unfinished,
+            .check = Report{.guarantees = {{.guarantee = guarantee, .gaps = {*stopped}}},
+                            .stats = {.seconds = budget.seconds_used()}}};
+  }
+  if (!replay.finding) replay.check = check_guarantees(design, {guarantee}, options, budget);
   return replay;
 }
 

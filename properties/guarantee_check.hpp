@@ -15,7 +15,8 @@ class GuaranteeCheck {
                  Budget& budget);
 
   // No one search goes past `most_states`. A later run reuses the searches that were complete.
-  GuaranteeReport run(std::uint64_t most_states);
+  // If a limit cuts it short, it keeps the findings of the `report` before.
+  GuaranteeReport run(std::uint64_t most_states, GuaranteeReport report = {});
   // Whether a higher `most_states` could close a gap of the last run.
   [[nodiscard]] bool wants_more() const { return wants_more_; }
   // Tries a few random runs of the exact model, and adds any finding that the report lacks.
@@ -25,8 +26,8 @@ class GuaranteeCheck {
 
  private:
   const SearchResult& random_runs();
-  // Returns false if a trace is no run of the whole design.
-  bool add_up(const Evidence& evidence, GuaranteeReport& report);
+  // Returns false if a trace is no run of the whole design, and it is worth trying again.
+  bool add_up(const Evidence& evidence, bool is_cut_short, GuaranteeReport& report);
   std::optional<Finding> confirm(const Violation& violation, const Evidence::Searched& searched,
                                  const Steps& steps);
 

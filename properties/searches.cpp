@@ -1,5 +1,6 @@
 #include "searches.hpp"
 
+#include <ackcheck/model/checkpoint.hpp>
 #include <ackcheck/model/parts.hpp>
 #include <ackcheck/sim/demonstrator.hpp>
 #include <ackcheck/sim/scout.hpp>
@@ -19,6 +20,7 @@ std::size_t digest_of(const Blueprint& plan) {
 }  // namespace
 
 const Searches::Known& Searches::get(const Plan& plan, Purpose purpose, std::uint64_t most_states) {
+  checkpoint();
   const Blueprint& blueprint = plan;
   const auto [begin, end] = known_.equal_range(digest_of(plan));
   auto found = std::find_if(begin, end, [&](const auto& each) {
@@ -40,20 +42,24 @@ const Searches::Known& Searches::get(const Plan& plan, Purpose purpose, std::uin
 }
 
 SearchResult Searches::make(const Plan& plan, Purpose purpose, std::uint64_t most_states) {
-  if (purpose == Purpose::Scout) return scout(plan, budget_);
+  if (purpose == Purpose::Scout) {
+    return scout(plan, budget_, {.runs = most_states / 20 + 1, .steps = 5 * most_states});
+  }
   SearchOptions options = {most_states};
   if (plan.uses(Reduction::NothingLeftToFind)) options.enough_findings = most_findings(plan);
   if (purpose == Purpose::Prove) options.enough_findings = 1;
   SearchResult result = search(plan, options, budget_);
   if (purpose == Purpose::Prove || result.found.empty()) return result;
   // The part is far quicker to play than the whole. A trace that needs an abstraction stays as it
-  // is.
-  Demonstrator demonstrator(plan);
-  for (auto& [breach, steps] : result.found) {
-    steps = (is_lasting(breach.cause) ? demonstrator.slice(breach, steps)
-                                      : demonstrator.shrink(breach, steps))
-                .value_or(steps);
-  }
+  // is, as do those that the budget leaves no time for.
+  budget_.attempt([&] {
+    Demonstrator demonstrator(plan);
+    for (auto& [breach, steps] : result.found) {
+      steps = (is_lasting(breach.cause) ? demonstrator.slice(breach, steps)
+                                        : demonstrator.shrink(breach, steps))
+                  .value_or(steps);
+    }
+  });
   return result;
 }
 

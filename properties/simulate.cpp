@@ -18,11 +18,23 @@ namespace {
 constexpr unsigned kRunsWithFewerMessages = 1000;
 constexpr unsigned kMostOfFewerMessages = 32;
 
+// For playing a failure again once the time is up. Only the checkpoints end that.
+const Budget& unhurried() {
+  static const Budget budget({.threads = 1,
+                              .time = std::chrono::duration<double>::max(),
+                              .memory_bytes = std::numeric_limits<std::uint64_t>::max()});
+  return budget;
+}
+
+// It is shrunk if the budget allows.
 std::optional<Finding> finding_of_run(Witness& witness, RandomRunner& runner, std::uint64_t seed,
-                                      const Breach& breach) {
+                                      const Breach& breach, const Budget& budget) {
   const std::optional<Steps> steps = runner.steps_until(seed, breach);
   if (!steps) return std::nullopt;
-  return witness.confirm_shrunk({breach.cause, witness.plan().places[breach.place]}, *steps);
+  const Violation violation = {breach.cause, witness.plan().places[breach.place]};
+  std::optional<Finding> finding;
+  const auto stopped = budget.attempt([&] { finding = witness.confirm_shrunk(violation, *steps); });
+  return stopped ? witness.confirm(violation, *steps) : finding;
 }
 
 std::optional<Finding> finding_among_fewer(const Design& design, Guarantee guarantee,
@@ -33,10 +45,12 @@ std::optional<Finding> finding_among_fewer(const Design& design, Guarantee guara
     auto smaller = std::make_shared<Design>(design);
     smaller->check.messages = messages;
     Witness witness(smaller, guarantee);
-    RandomRunner runner(witness.plan(), budget);
+    RandomRunner runner(witness.plan(), unhurried());
     Random seeds(seed);
     for (unsigned run = 0; run < kRunsWithFewerMessages; ++run) {
-      if (auto finding = finding_of_run(witness, runner, seeds.next(), breach)) return finding;
+      if (auto finding = finding_of_run(witness, runner, seeds.next(), breach, budget)) {
+        return finding;
+      }
     }
   }
   return std::nullopt;
@@ -53,20 +67,30 @@ GuaranteeReport simulate_guarantee(Witness& witness, const Seeds& seeds, Budget&
                             .stats = {.runs = campaign.runs, .steps = campaign.steps}};
 
   // A failure that has been seen is told, even once the time is up.
-  const Budget unhurried({.threads = 1, .time = std::chrono::hours(1), .memory_bytes = kNone});
-  RandomRunner runner(plan, unhurried);
-  for (const auto& [breach, run] : campaign.failures) {
-    const std::uint64_t seed = seeds.first + run * seeds.stride;
-    std::optional<Finding> finding;
-    if (plan.messages > 4)
-      finding = finding_among_fewer(design, guarantee, seed, breach, unhurried);
-    if (!finding) finding = finding_of_run(witness, runner, seed, breach);
-    if (!finding) {
-      add_gap(report, fmt::format("the failure of seed {} could not be played again", seed));
-      continue;
+  const auto tell_failures = [&] {
+    RandomRunner runner(plan, unhurried());
+    for (const auto& [breach, run] : campaign.failures) {
+      const std::uint64_t seed = seeds.first + run * seeds.stride;
+      std::optional<Finding> finding;
+      if (plan.messages > 4) {
+        budget.attempt([&] { finding = finding_among_fewer(design, guarantee, seed, breach, budget); });
+      }
+      if (!finding) finding = finding_of_run(witness, runner, seed, breach, budget);
+      if (!finding) {
+        add_gap(report, fmt::format("the failure of seed {} could not be played again", seed));
+        continue;
+      }
+      finding->trace.seed = seed;
+      report.findings.push_back(std::move(*finding));
     }
-    finding->trace.seed = seed;
-    report.findings.push_back(std::move(*finding));
+  };
+  const auto untold = campaign.failures.empty()
+                          ? std::nullopt
+                          : budget.attempt(tell_failures, Budget::Phase::Showing);
+  if (untold) add_gap(report, *untold);
+  if (untold && report.findings.empty()) {
+    add_gap(report, fmt::format("the run of seed {} failed, but was not played again",
+                                seeds.first + campaign.failures.front().run * seeds.stride));
   }
   if (campaign.stopped) add_gap(report, *campaign.stopped);
   if (campaign.unfinished_runs > 0) {
@@ -100,16 +124,24 @@ Report simulate(const Design& design, const SimulateOptions& options) {
   std::vector<GuaranteeReport> reports;
   std::vector<Warning> warnings;
   for (const Guarantee guarantee : guarantees_of(design).values()) {
-    Witness witness(shared, guarantee);
-    GuaranteeReport& report =
-        reports.emplace_back(simulate_guarantee(witness, seeds, budget, warnings));
+    GuaranteeReport& report = reports.emplace_back(GuaranteeReport{.guarantee = guarantee});
+    std::optional<Witness> witness;
     const auto examine = [&](const std::shared_ptr<const Design>& scaled, bool /*in_full*/) {
       Witness of_scaled(scaled, guarantee);
       std::vector<Warning> said_already;
       return simulate_guarantee(of_scaled, seeds, budget, said_already);
     };
-    reach_large_numbers(design, witness.plan(), report, examine, budget)
-        .add_to(report, Verdict::NotFound);
+    std::optional<std::string> stopped = budget.attempt([&] {
+      report = simulate_guarantee(witness.emplace(shared, guarantee), seeds, budget, warnings);
+    });
+    if (!stopped && witness) {
+      stopped = budget.attempt_in_full([&] {
+        reach_large_numbers(design, witness->plan(), report, examine, budget)
+            .add_to(report, Verdict::NotFound);
+      });
+    }
+    if (stopped) add_gap(report, *stopped);
+    give_verdict(report, Verdict::NotFound);
   }
   Report report = complete_report(design, std::move(reports), budget);
   report.warnings.insert(report.warnings.end(), warnings.begin(), warnings.end());

@@ -50,7 +50,7 @@ std::size_t count_findings(const Evidence& evidence, unsigned most_faults) {
   for (const Evidence::Searched& searched : evidence.searches) {
     for (const auto& [breach, steps] : searched.result->found) {
       if (count_faults(steps) > most_faults) continue;
-      found.insert({breach.cause, searched.plan.places[breach.place]});
+      found.insert({breach.cause, searched.plan->places[breach.place]});
     }
   }
   return found.size();
@@ -98,6 +98,10 @@ Evidence Strategy::examine_as_one(const Part& part, const Plan& plan) {
   return search(std::make_shared<const Part>(part), plan, Purpose::Cover, sizes_.most);
 }
 
+Evidence Strategy::cut_short(const std::string& gap) const {
+  return {.searches = with_findings_, .gaps = {gap}, .faults_covered = std::nullopt};
+}
+
 Evidence Strategy::examine(const SharedPart& branch, Guarantee guarantee) {
   const Plan plan = branch->compile(guarantee);
   if (std::optional<Evidence> proof = prove_in_stages(*branch, plan)) return std::move(*proof);
@@ -129,7 +133,7 @@ Evidence Strategy::cover_large(const SharedPart& part, const Plan& plan, Evidenc
   Evidence smaller = {.faults_covered = std::nullopt};
   if (faults > 0) smaller = examine(with_most_faults(*part, faults - 1), plan.guarantee);
   const SharedPart scouted = with_most_faults(*part, faults);
-  smaller.add_findings(search(scouted, scouted->compile(plan.guarantee), Purpose::Scout, 1));
+  smaller.add_findings(search(scouted, scouted->compile(plan.guarantee), Purpose::Scout, sizes_.small));
   if (plan.total_messages() > 1 &&
       (!plan.needs_way_out() || std::ranges::all_of(foci_of(plan), &Focus::traps_are_final))) {
     for (const Piece& piece : by_message(*part, plan.guarantee)) {
@@ -183,7 +187,7 @@ std::optional<Evidence> Strategy::prove_progress(const Part& branch) {
   Evidence proof;
   for (const Piece& piece : by_message(watched, Guarantee::Progress)) {
     Evidence one = first_look(piece.part, piece.plan, Purpose::Prove);
-    if (!one.gaps.empty() && !search(piece.part, piece.plan, Purpose::Scout, 1).has_findings()) {
+    if (!one.gaps.empty() && !search(piece.part, piece.plan, Purpose::Scout, sizes_.small).has_findings()) {
       one = search(piece.part, piece.plan, Purpose::Prove, sizes_.most);
     }
     proof.add(std::move(one));
@@ -202,7 +206,10 @@ Evidence Strategy::search(const SharedPart& part, Plan plan, Purpose purpose,
   const Searches::Known& known = searches_.get(plan, purpose, most_states);
   wants_more_ |= known.was_cut_short();
   Evidence evidence = {.gaps = known.result.gaps, .faults_covered = known.result.faults_covered};
-  evidence.searches.push_back({part, std::move(plan), &known.result});
+  evidence.searches.push_back({part, std::make_shared<const Plan>(std::move(plan)), &known.result});
+  if (purpose != Purpose::Prove && evidence.has_findings()) {
+    with_findings_.push_back(evidence.searches.front());
+  }
   return evidence;
 }
 

@@ -11,7 +11,7 @@ namespace ackcheck {
 struct Evidence {
   struct Searched {
     std::shared_ptr<const Part> part;
-    Plan plan;
+    std::shared_ptr<const Plan> plan;
     const SearchResult* result = nullptr;
     bool is_hypothetical = false;  // See Stage.
   };
@@ -44,6 +44,8 @@ class Strategy {
   Evidence examine_branches(const Part& part, const Plan& plan);
   // One search of all of it.
   Evidence examine_as_one(const Part& part, const Plan& plan);
+  // What is left of an examination that a limit has cut short: the findings, and this gap.
+  [[nodiscard]] Evidence cut_short(const std::string& gap) const;
   // Whether the most states cut a search short.
   [[nodiscard]] bool wants_more() const { return wants_more_; }
 
@@ -64,6 +66,7 @@ class Strategy {
   SearchSizes sizes_;
   std::vector<std::string> features_;  // Of the part at hand.
   Reductions admitted_;                // For that part, and the guarantee that is asked.
+  std::vector<Evidence::Searched> with_findings_;
   bool wants_more_ = false;
 };
 

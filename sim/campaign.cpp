@@ -1,9 +1,8 @@
+#include <ackcheck/sim/crew.hpp>
 #include <ackcheck/sim/campaign.hpp>
 #include <ackcheck/sim/random_run.hpp>
 #include <algorithm>
 #include <mutex>
-
-#include "crew.hpp"
 
 namespace ackcheck {
 namespace {
@@ -20,9 +19,10 @@ void add_failure(CampaignResult& result, const CampaignResult::Failure& failure)
   result.failures.push_back(failure);
 }
 
-void add_run(CampaignResult& result, const RunOutcome& outcome, std::uint64_t run) {
+void add_run(CampaignResult& result, const RunOutcome& outcome, std::uint64_t run,
+             bool is_abandoned) {
   using End = RunOutcome::End;
-  result.runs += outcome.end == End::Stopped ? 0 : 1;
+  result.runs += is_abandoned || outcome.end == End::Stopped ? 0 : 1;
   result.steps += outcome.steps;
   result.endless_runs += outcome.end == End::EndlessLoop ? 1 : 0;
   result.unfinished_runs += outcome.end == End::StepLimit ? 1 : 0;
@@ -37,16 +37,22 @@ CampaignResult run_campaign(const Plan& plan, const Seeds& seeds, Budget& budget
   std::atomic<std::uint64_t> next = 0;
   CampaignResult total;
   std::mutex total_mutex;
-  Crew(threads).run([&](unsigned member) {
-    RandomRunner runner(plan, budget);
-    CampaignResult own;
+  const auto take_runs = [&](RandomRunner& runner, CampaignResult& own, bool reports) {
     for (std::uint64_t run = 0;
          !budget.reason_to_stop() && (run = next.fetch_add(at_a_time)) < seeds.count;) {
       for (const std::uint64_t end = std::min(run + at_a_time, seeds.count); run < end; ++run) {
-        add_run(own, runner.run(seeds.first + run * seeds.stride), run);
+        // A run that is abandoned has still seen its failures.
+        const auto stopped = budget.attempt([&] { runner.run(seeds.first + run * seeds.stride); });
+        add_run(own, runner.outcome(), run, stopped.has_value());
+        if (stopped) return;
       }
-      if (member == 0) budget.report(at_a_time * threads, 0);
+      if (reports) budget.report(at_a_time * threads, 0);
     }
+  };
+  const auto take_part = [&](unsigned member) {
+    RandomRunner runner(plan, budget);
+    CampaignResult own;
+    take_runs(runner, own, member == 0);
     const std::scoped_lock lock(total_mutex);
     for (const CampaignResult::Failure& failure : own.failures) add_failure(total, failure);
     total.runs += own.runs;
@@ -54,8 +60,9 @@ CampaignResult run_campaign(const Plan& plan, const Seeds& seeds, Budget& budget
     total.endless_runs += own.endless_runs;
     total.unfinished_runs += own.unfinished_runs;
     total.coverage.add(runner.coverage());
-  });
-  if (total.runs < seeds.count) total.stopped = budget.reason_to_stop();
+  };
+  const auto stopped = budget.attempt_in_full([&] { Crew(threads).run(take_part); });
+  if (total.runs < seeds.count) total.stopped = stopped;
   return total;
 }
 

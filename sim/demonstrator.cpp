@@ -1,3 +1,4 @@
+#include <ackcheck/model/checkpoint.hpp>
 #include <ackcheck/sim/demonstrator.hpp>
 #include <ackcheck/sim/shrink.hpp>
 #include <algorithm>
@@ -25,7 +26,11 @@ std::vector<std::set<Index>> messages_by_step(RoomyWorld& world, const Steps& st
   std::vector<RawEvent> events;
   world.reset();
   world.observe(&events);
+  // The world is used again even if a limit ends this.
+  const auto stop_observing = [](RoomyWorld* observed) { observed->observe(nullptr); };
+  const std::unique_ptr<RoomyWorld, decltype(stop_observing)> observed(&world);
   for (const Step& step : steps) {
+    checkpoint();
     events.clear();
     ScriptedChooser script(step.answers);
     world.apply(step.action, script);
@@ -36,7 +41,6 @@ std::vector<std::set<Index>> messages_by_step(RoomyWorld& world, const Steps& st
         of_step.insert(event.message);
     }
   }
-  world.observe(nullptr);
   return messages;
 }
 

@@ -1,3 +1,4 @@
+#include <ackcheck/sim/pace.hpp>
 #include <ackcheck/sim/play.hpp>
 #include <algorithm>
 
@@ -13,7 +14,9 @@ Played play(const Plan& plan, World& world, const Steps& steps, const Breach& wa
   world.reset();
   Played played;
   Index faults = 0;
+  Pace pace(plan);
   for (const Step& step : steps) {
+    pace.step();
     const bool over_budget = step.action.is_fault() && faults == plan.max_faults;
     if (over_budget || !allows(world, step.action)) {
       if (policy == IfNotAllowed::Stop) break;
@@ -42,6 +45,7 @@ Run record(const Plan& plan, const Steps& steps, Index culprit) {
 
   Run run;
   for (const Step& step : steps) {
+    checkpoint();
     events.clear();
     ScriptedChooser script(step.answers);
     world->apply(step.action, script);

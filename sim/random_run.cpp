@@ -19,19 +19,20 @@ Index estimate_steps(const Plan& plan) {
 
 }  // namespace
 
-RandomRunner::RandomRunner(const Plan& plan, const Budget& budget, Index drain_rounds)
+RandomRunner::RandomRunner(const Plan& plan, const Budget& budget, Draining draining)
     : plan_(plan),
-      parts_(foci_of(plan)),
+      parts_(draining.looks_for_loops ? foci_of(plan) : std::vector<Focus>()),
       budget_(budget),
       world_(make_roomy_world(plan)),
       usual_steps_(estimate_steps(plan)),
-      drain_rounds_(drain_rounds) {}
+      draining_(draining),
+      pace_(plan) {}
 
 const RunOutcome& RandomRunner::run(std::uint64_t seed) {
   world_->reset();
   random_ = Random(seed);
   outcome_.end = RunOutcome::End::DeadEnd;
-  outcome_.steps = 0;
+  outcome_.steps = outcome_.trap_states = 0;
   outcome_.found.clear();
   slow_kinds_ = random_.next();
   slow_kinds_ &= random_.next();
@@ -112,11 +113,11 @@ bool RandomRunner::walk(std::uint64_t steps, bool healed) {
 void RandomRunner::drain() {
   std::uint64_t steps = 2ULL * usual_steps_ + 100;
   for (Index round = 0; walk(steps, true); ++round, steps *= 2) {
-    if (is_trapped()) {
+    if (draining_.looks_for_loops && is_trapped()) {
       outcome_.end = RunOutcome::End::EndlessLoop;
       return;
     }
-    if (round == drain_rounds_) {
+    if (round == draining_.further_rounds) {
       outcome_.end = RunOutcome::End::StepLimit;
       return;
     }
@@ -130,7 +131,8 @@ void RandomRunner::drain() {
 bool RandomRunner::is_trapped() {
   std::vector<Breach> breaches;
   for (const Focus& part : parts_) {
-    const TrapSearch search = {most_trap_states(plan_) / 16 + 4};
+    const TrapSearch search = {.most_states = most_trap_states(plan_) / 16 + 4,
+                               .states_passed = &outcome_.trap_states};
     // Where copies pile up no state comes again, and one walk shows that cheaply.
     if (wander(plan_, *world_->clone(), part, search).size() == search.most_states) return false;
     const auto traps = find_traps(plan_, *world_, part, search);
@@ -142,6 +144,7 @@ bool RandomRunner::is_trapped() {
 }
 
 void RandomRunner::take(Action action) {
+  pace_.step();
   std::span<const Breach> breaches;
   if (!wanted_) {
     breaches = world_->apply(action, *this);

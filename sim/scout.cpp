@@ -6,15 +6,19 @@ namespace ackcheck {
 
 SearchResult scout(const Plan& plan, Budget& budget, const ScoutEffort& effort) {
   SearchResult result;
-  RandomRunner runner(plan, budget, effort.drain_rounds);
+  // A loop breaks no guarantee that needs no way out.
+  const bool loops_matter = plan.needs_way_out();
+  RandomRunner runner(plan, budget,
+                      {std::min(effort.drain_rounds, loops_matter ? kNone : 1), loops_matter});
   Demonstrator demonstrator(plan);
   std::vector<Breach> seen;
   std::uint64_t steps_taken = 0;
   for (std::uint64_t seed = 0;
        seed < effort.runs && steps_taken < effort.steps && !budget.reason_to_stop(); ++seed) {
     const RunOutcome outcome = runner.run(seed);
-    // A run that does not settle costs far more than its steps.
-    steps_taken += outcome.end == RunOutcome::End::StepLimit ? effort.steps / 10 : outcome.steps;
+    steps_taken += outcome.steps + outcome.trap_states;
+    // States that keep growing cost far more than steps.
+    if (loops_matter && outcome.end == RunOutcome::End::StepLimit) steps_taken += effort.steps / 10;
     for (const Breach& breach : outcome.found) {
       if (breach.is_among(seen) || budget.reason_to_stop()) continue;
       seen.push_back(breach);

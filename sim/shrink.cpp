@@ -1,3 +1,4 @@
+#include <ackcheck/model/checkpoint.hpp>
 #include <ackcheck/sim/shrink.hpp>
 #include <algorithm>
 
@@ -29,6 +30,7 @@ class Shrinker {
 
  private:
   bool consider(const Steps& candidate) {
+    checkpoint();
     steps_left_ -= std::min<std::uint64_t>(steps_left_, candidate.size() + 1);
     std::optional<Steps> failing = attempt_(candidate);
     if (!failing || size_of(*failing) >= size_of(best_)) return false;

@@ -1,3 +1,4 @@
+#include <ackcheck/model/checkpoint.hpp>
 #include <ackcheck/sim/traps.hpp>
 #include <algorithm>
 #include <unordered_map>
@@ -6,6 +7,11 @@
 
 namespace ackcheck {
 namespace {
+
+void pass_state(const TrapSearch& search) {
+  checkpoint();
+  if (search.states_passed != nullptr) ++*search.states_passed;
+}
 
 bool is_mere_connect(const Plan& plan, Action action) {
   if (action.kind != ActionKind::Connect) return false;
@@ -67,6 +73,7 @@ class Basin {
 
  private:
   Index add(std::unique_ptr<RoomyWorld> world) {
+    pass_state(search_);
     const auto [found, added] = states_.emplace(world->fingerprint(), worlds_.size());
     if (added) {
       worlds_.push_back(std::move(world));
@@ -90,6 +97,7 @@ class Basin {
     RoomyWorld& world = *worlds_[states.front()];
     std::vector<Trap::Harm> harms;
     for (const Breach& breach : world.diagnose(actions)) {
+      checkpoint();
       if (!focus_.places[breach.place] || breach.is_among(harms, &Trap::Harm::breach)) continue;
       Trap::Harm& harm = harms.emplace_back(Trap::Harm{breach});
       if (edges.empty()) continue;
@@ -159,6 +167,7 @@ Steps wander(const Plan& plan, RoomyWorld& world, const Focus& focus, const Trap
   CodedChooser plainest(0);
   world.bound_repeats();
   while (steps.size() < search.most_states) {
+    pass_state(search);
     const auto [first_visit, is_new] = steps_to_state.emplace(world.fingerprint(), steps.size());
     if (!is_new) {
       steps.resize(first_visit->second);

@@ -177,6 +177,10 @@ std::string replay_text(const Trace& trace, const Replay& replay, const RenderOp
                        title_of(*replay.finding, options),
                        finding_text(*replay.finding, options, kEveryStep));
   }
+  if (replay.result == Replay::Result::Unfinished) {
+    return "The steps were not played to their end.\n\n" +
+           report_text(*trace.design, report_of(replay), options);
+  }
   const std::string id = printable(trace.violation.id());
   std::string text =
       replay.result == Replay::Result::Diverged

@@ -14,6 +14,7 @@ Explorer::Explorer(const Plan& plan, const Capacities& capacities, const Tree& t
       maps_graph_(plan.needs_way_out()),
       world_(make_packed_world(plan, capacities)),
       state_(world_->state()),
+      pace_(plan),
       ancestors_{{0, 0}} {
   reduce(0, nullptr);
   saved_.assign(state_.begin(), state_.end());
@@ -37,6 +38,7 @@ PackedWorld& Explorer::visit(Index state, Index depth) {
   std::memcpy(state_.data(), saved(known), state_.size());
   Index faults = ancestors_[known].faults;
   while (known++ < depth) {
+    pace_.step();
     const Link& link = tree_[ancestors_[known].state];
     follow(link, faults += link.action().is_fault() ? 1 : 0, nullptr);
     ancestors_[known].faults = faults;
@@ -101,6 +103,7 @@ inline void Explorer::expand_by(Action action, Index state, const std::byte* byt
 
 inline std::uint64_t Explorer::take(Action action, Index state, Chunk& chunk) {
   ++chunk.transitions;
+  pace_.step();
   breaches_.clear();
   try {
     note_breaches(world_->apply(action, choices_));

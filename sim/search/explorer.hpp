@@ -1,6 +1,7 @@
 // One thread's part of the search: it works out states and their successors.
 #pragma once
 
+#include <ackcheck/sim/pace.hpp>
 #include <ackcheck/model/packed_world.hpp>
 #include <ackcheck/sim/search.hpp>
 
@@ -46,6 +47,7 @@ class alignas(64) Explorer {
   const bool maps_graph_;
   std::unique_ptr<PackedWorld> world_;
   std::span<std::byte> state_;
+  Pace pace_;
   // The way to the state last visited, by depth. Neighbours in a level share most of it.
   std::vector<Ancestor> ancestors_;
   std::vector<std::byte> saved_;

@@ -12,7 +12,6 @@ namespace ackcheck {
 class Parents {
  public:
   [[nodiscard]] std::uint64_t end() const { return end_; }
-  [[nodiscard]] std::uint64_t bytes() const { return blocks_.size() * kBlock * state_size_; }
 
   const std::byte* operator[](std::uint64_t number) const {
     return blocks_[number / kBlock - first_block_].get() + number % kBlock * state_size_;

@@ -1,5 +1,7 @@
 #include "round_graph.hpp"
 
+#include <ackcheck/model/checkpoint.hpp>
+
 #include "../graph.hpp"
 
 namespace ackcheck {
@@ -17,11 +19,15 @@ std::vector<Indexes> RoundGraph::take_traps(const std::vector<SeenTable>& tables
     return state_in_slot[table][tables[table].set().slot_of(fingerprint)];
   };
   const Index count = fingerprints_.size();
-  for (Index state = 0; state < count; ++state) state_of(fingerprints_[state]) = state;
+  for (Index state = 0; state < count; ++state) {
+    checkpoint();
+    state_of(fingerprints_[state]) = state;
+  }
 
   StateGraph graph = {.has_exit = std::vector<bool>(count)};
   for (const Index state : exits_) graph.has_exit[state - first_state_] = true;
   for (; !edges_.empty(); edges_.pop_front()) {
+    checkpoint();
     const Index from = edges_.front().from - first_state_;
     if (graph.has_exit[from]) continue;
     if (const Index to = state_of(edges_.front().to); to == kNone) {

@@ -14,9 +14,8 @@ class RoundGraph {
   // The sets of states with no way out, and then it starts on the next round. A step into an
   // earlier round is a way out, since any trap there has been found already.
   std::vector<Indexes> take_traps(const std::vector<SeenTable>& tables);
-  // With what take_traps() is going to need.
-  [[nodiscard]] std::uint64_t bytes() const {
-    return edges_.size() * 28 + fingerprints_.size() * 56;
+  [[nodiscard]] std::uint64_t bytes_to_take_traps() const {
+    return edges_.size() * 16 + fingerprints_.size() * 48;
   }
 
  private:

@@ -3,11 +3,11 @@
 // the same for any number of threads.
 #include <fmt/core.h>
 
+#include <ackcheck/sim/crew.hpp>
 #include <algorithm>
 #include <atomic>
 #include <deque>
 
-#include "../crew.hpp"
 #include "explorer.hpp"
 #include "round_graph.hpp"
 
@@ -22,10 +22,7 @@ constexpr std::size_t kChunksPerThread = 32;
 constexpr Index kStatesForCoverage = 50'000;
 constexpr std::size_t kFewestChunksToShare = 4;
 
-// Thrown to end a search early.
-struct Stop {
-  std::string why;
-};
+// Thrown to end a search early, as LimitReached is.
 struct NeedsMoreRoom {};
 struct NothingLeftToFind {};
 
@@ -109,9 +106,9 @@ class Search {
     const std::span<Chunk> batch(chunks_.data(), std::exchange(batch_size_, 0));
     if (batch.empty()) return;
     if (has_found_enough()) throw NothingLeftToFind{};
-    if (auto why = budget_.reason_to_stop(bytes_needed())) throw Stop{*why};
+    if (auto why = budget_.reason_to_stop(bytes_needed_soon())) throw LimitReached(*why);
     if (tree_.size() > options_.most_states) {
-      throw Stop{fmt::format("it has more than {} states", options_.most_states)};
+      throw LimitReached(fmt::format("it has more than {} states", options_.most_states));
     }
     if (batch.size() < kFewestChunksToShare || tables_.size() == 1) {
       for (Chunk& chunk : batch) {
@@ -148,7 +145,7 @@ class Search {
     }
     for (const ContainerFull& full : chunk.overflows) note_overflow(full);
     if (chunk.too_many_choices) {
-      throw Stop{fmt::format("one step can go more than {} ways", Link::kMostCodes)};
+      throw LimitReached(fmt::format("one step can go more than {} ways", Link::kMostCodes));
     }
     merged_.clear();
     for (const Chunk::Share& share : chunk.shares) {
@@ -189,6 +186,7 @@ class Search {
 
   void find_traps(const std::vector<Level>& round) {
     const auto visit = [&](Index state) -> World& {
+      checkpoint();
       return explorer(0).visit(state,
                                std::ranges::upper_bound(round, state, {}, &Level::end)->depth);
     };
@@ -206,13 +204,12 @@ class Search {
     }
   }
 
-  [[nodiscard]] std::uint64_t bytes_needed() const {
-    std::uint64_t bytes =
-        std::uint64_t{tree_.size()} * sizeof(Link) + parents_.bytes() + graph_.bytes();
+  [[nodiscard]] std::uint64_t bytes_needed_soon() const {
+    std::uint64_t bytes = graph_.bytes_to_take_traps();
     for (const SeenTable& table : tables_) {
       const FingerprintSet& set = table.set();
       const bool grows_soon = set.size() * 4 > set.capacity() * 3;
-      bytes += set.capacity() * sizeof(std::uint64_t) * (grows_soon ? 2 : 1);
+      bytes += grows_soon ? set.capacity() * sizeof(std::uint64_t) : 0;
     }
     return bytes;
   }
@@ -260,8 +257,8 @@ SearchResult search(const Plan& plan, const SearchOptions& options, Budget& budg
     } catch (const NothingLeftToFind&) {
       result.gaps.clear();
       result.faults_covered = plan.max_faults;
-    } catch (const Stop& stop) {
-      result.gaps.push_back(stop.why);
+    } catch (const LimitReached& limit) {
+      result.gaps.emplace_back(limit.what());
     } catch (const std::bad_alloc&) {
       result.gaps.emplace_back("memory ran out");
     }

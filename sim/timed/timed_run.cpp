@@ -1,3 +1,4 @@
+#include <ackcheck/model/checkpoint.hpp>
 #include <ackcheck/sim/timed.hpp>
 #include <algorithm>
 #include <unordered_set>
@@ -15,8 +16,7 @@ class TimedRun : private Chooser {
         fault_(setup.fault),
         random_(setup.seed),
         timetable_(design, plan, setup.is_flat_out, random_),
-        world_(make_roomy_world(plan)),
-        first_sent_(plan.total_messages(), -1) {
+        world_(make_roomy_world(plan)) {
     world_->observe(&events_);
     if (!fault_) return;
     constexpr unsigned kMicroseconds = 500'000;
@@ -33,6 +33,7 @@ class TimedRun : private Chooser {
     while (const std::optional<Action> action = next()) {
       result_.is_endless = result_.steps++ - last_news_ > patience;
       if (result_.is_endless) break;
+      checkpoint();
       events_.clear();
       world_->apply(*action, *this);
       timetable_.note(now_, *action, events_);
@@ -111,6 +112,7 @@ class TimedRun : private Chooser {
 
   void count(const RawEvent& event) {
     const Index message = event.message;
+    if (message != kNone && message >= first_sent_.size()) first_sent_.resize(message + 1, -1);
     if (event.kind == EventKind::Published && first_sent_[message] < 0) {
       first_sent_[message] = now_;
       ++result_.messages;

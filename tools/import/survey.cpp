@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
+#include <ackcheck/sim/budget.hpp>
+#include <ackcheck/sim/crew.hpp>
 #include <ackcheck/import/survey.hpp>
 #include <ackcheck/model/effective.hpp>
 #include <ackcheck/model/wording.hpp>
 #include <ackcheck/traces/wording.hpp>
 #include <algorithm>
 #include <deque>
-#include <future>
-#include <thread>
 
 #include "bare_export.hpp"
 #include "tally.hpp"
@@ -68,8 +68,7 @@ std::deque<Host> hosts_of(const formats::Definitions& definitions, const SurveyO
 // The probes are small, so each gets one thread. They share the time and the memory.
 void run(std::vector<Trial>& trials, const CheckOptions& options, Clock::time_point start) {
   const Limits& whole = options.limits;
-  const unsigned threads =
-      whole.threads > 0 ? whole.threads : std::max(1U, std::thread::hardware_concurrency());
+  const auto threads = std::clamp<std::size_t>(trials.size(), 1, Budget(whole).threads());
   std::atomic<std::size_t> next = 0;
   std::atomic<std::uint64_t> states = 0;
   const auto work = [&](bool tells_progress) {
@@ -78,19 +77,15 @@ void run(std::vector<Trial>& trials, const CheckOptions& options, Clock::time_po
       if (left.count() <= 0 || (whole.cancel != nullptr && *whole.cancel)) return;
       const Limits share{.threads = 1,
                          .time = left,
-                         .memory_bytes = whole.memory_bytes / threads,
-                         .cancel = whole.cancel};
+                         .memory_bytes = whole.memory_bytes,
+                         .cancel = whole.cancel,
+                         .grace = whole.grace};
       trials[index].report = check(trials[index].probe->design, {options.reductions, share});
       states += trials[index].report.stats.states;
       if (tells_progress && whole.on_progress) whole.on_progress({states});
     }
   };
-  std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < std::min<std::size_t>(threads, trials.size())) {
-    helpers.push_back(std::async(std::launch::async, work, false));
-  }
-  work(true);
-  for (std::future<void>& helper : helpers) helper.get();
+  Crew(threads).run([&](unsigned member) { work(member == 0); });
 }
 
 std::vector<Warning> warnings_of(const std::deque<Host>& hosts) {

@@ -34,6 +34,7 @@ struct Replay {
     Reproduced,     // The steps end in the trace's violation.
     NotReproduced,  // Every step was taken, and the violation is not there.
     Diverged,       // The design does not allow the step at index run.steps.size().
+    Unfinished,     // A limit was reached first. `check` names it.
   };
 
   Result result = Result::Diverged;

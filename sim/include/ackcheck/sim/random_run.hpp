@@ -1,6 +1,7 @@
 // The seeded fault injector.
 #pragma once
 
+#include <ackcheck/sim/pace.hpp>
 #include <ackcheck/sim/budget.hpp>
 #include <ackcheck/sim/random.hpp>
 #include <ackcheck/sim/traps.hpp>
@@ -12,19 +13,26 @@ struct RunOutcome {
 
   End end = End::DeadEnd;
   std::uint64_t steps = 0;
+  std::uint64_t trap_states = 0;  // Passed in the look for a loop.
   std::vector<Breach> found;  // The first of each kind.
+};
+
+struct Draining {
+  Index further_rounds = 6;     // Each twice as long as the one before.
+  bool looks_for_loops = true;  // Otherwise a run that loops ends at the step limit.
 };
 
 // Each seed picks its own mix and rates of faults, then heals and lets the system drain.
 class RandomRunner : private Chooser {
  public:
-  // A run gets so many further rounds to drain, each twice as long as the one before.
-  RandomRunner(const Plan& plan, const Budget& budget, Index drain_rounds = 6);
+  RandomRunner(const Plan& plan, const Budget& budget, Draining draining = {});
 
   // The outcome lasts until the next run.
   const RunOutcome& run(std::uint64_t seed);
   // The steps of that run up to a breach like this one, if it has one.
   std::optional<Steps> steps_until(std::uint64_t seed, const Breach& wanted);
+  // Of the last run, as far as it got.
+  [[nodiscard]] const RunOutcome& outcome() const { return outcome_; }
   [[nodiscard]] const Coverage& coverage() const { return world_->coverage(); }
 
  private:
@@ -43,7 +51,8 @@ class RandomRunner : private Chooser {
   const Budget& budget_;
   std::unique_ptr<RoomyWorld> world_;
   Index usual_steps_;  // Of a run without faults, roughly.
-  Index drain_rounds_;
+  Draining draining_;
+  Pace pace_;
   Random random_{0};
   std::uint64_t slow_kinds_ = 0;  // A bit for each kind of action that this run tends to put off.
   Index staying_power_ = 1;  // In this run, a lasting fault ends at one in so many chances.

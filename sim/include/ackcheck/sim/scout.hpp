@@ -5,12 +5,12 @@
 namespace ackcheck {
 
 struct ScoutEffort {
-  std::uint64_t runs = 5000;
-  std::uint64_t steps = 500'000;  // No further run starts after so many.
+  std::uint64_t runs = 0;
+  std::uint64_t steps = 0;  // No further run starts after so many.
   Index drain_rounds = 2;
 };
 
 // What a fixed set of random runs finds, shrunk. It covers nothing.
-SearchResult scout(const Plan& plan, Budget& budget, const ScoutEffort& effort = {});
+SearchResult scout(const Plan& plan, Budget& budget, const ScoutEffort& effort);
 
 }  // namespace ackcheck

@@ -20,6 +20,7 @@ struct Trap {
 struct TrapSearch {
   std::size_t most_states = 0;
   bool sends_new_messages = true;
+  std::uint64_t* states_passed = nullptr;  // Counted up, if given.
 };
 
 // Takes only the actions in focus. A loop in which a step breaks the guarantee is no trap. Fails if
