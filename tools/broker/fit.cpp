@@ -23,6 +23,16 @@ bool matches(const Heard& real, const Heard& expected) {
   return real == expected || (real.why == Detail::NodeDown && expected.why == Detail::Cancelled);
 }
 
+// Only a node that is stopping sends what never arrives. Its consumer cannot go on to handle that.
+bool is_lost_on_the_way(const std::vector<Event>& events, const Event& delivery) {
+  if (delivery.kind != EventKind::Delivered || !events.front().graceful) return false;
+  if (delivery.detail == Detail::DeadConnection) return true;
+  return std::any_of(&delivery, std::to_address(events.end()), [&](const Event& later) {
+    return later.detail == Detail::DeliveryFrame && later.other == delivery.other &&
+           later.message == delivery.message;
+  });
+}
+
 // Moves on in the logs past what the events say. False if something else stands there.
 bool read_on(std::vector<std::size_t>& read, const std::vector<Event>& events,
              const std::vector<Log>& logs) {
@@ -36,8 +46,8 @@ bool read_on(std::vector<std::size_t>& read, const std::vector<Event>& events,
     }
     if (at < logs.size()) {
       ++read[at];
-    } else if (event.kind != EventKind::Delivered || !events.front().graceful) {
-      return false;  // Only a node that is stopping sends what may never arrive.
+    } else if (!is_lost_on_the_way(events, event)) {
+      return false;
     }
   }
   return true;
