@@ -80,7 +80,8 @@ Event Narrator::name(const RawEvent& event) {
           .mandatory = event.mandatory,
           .again = event.again,
           .graceful = event.graceful,
-          .publishing = event.publishing};
+          .publishing = event.publishing,
+          .awaited = event.awaited};
 }
 
 MessageNumber Narrator::number_of(Index message) {

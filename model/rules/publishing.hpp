@@ -16,7 +16,7 @@ inline void publish(System& sys, Publisher& publisher, Index message, Index rout
   keep(sys, message, route.standing, true);
   ACKCHECK_TELL(sys, Published, .actor = at(publisher), .other = at_exchange(route.exchange),
                 .message = message, .label = route.label, .persistent = route.persistent,
-                .mandatory = route.mandatory, .again = again);
+                .mandatory = route.mandatory, .again = again, .awaited = route.confirmed);
 }
 
 inline void erase_publication(Publisher& publisher, Index position) {

@@ -171,6 +171,7 @@ struct Event {
   bool again = false;
   bool graceful = false;
   bool publishing = false;
+  bool awaited = false;  // Of a publish: its sender waits for the broker's answer.
 };
 
 struct QueuedMessage {

@@ -71,6 +71,7 @@ struct RawEvent {
   bool again = false;
   bool graceful = false;
   bool publishing = false;
+  bool awaited = false;
 };
 
 // How a message can end up.
