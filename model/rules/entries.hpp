@@ -12,8 +12,9 @@ inline constexpr Index kMostRemoved = 16;
 inline bool is_replicated(const Queue& queue) { return queue.plan->type != QueueType::Classic; }
 inline bool is_mirrored(const Queue& queue) { return queue.plan->replicas > 1; }
 
-// The redelivered flag, as a consumer gets it (D20).
+// The redelivered flag, as a consumer gets it (D20, R20).
 inline bool is_flagged(const Queue& queue, const Entry& entry) {
+  if (queue.state->stops_flagging && (entry.count == 0 || is_mirrored(queue))) return false;
   return entry.redelivered || (entry.failed && queue.plan->type == QueueType::Quorum);
 }
 

@@ -59,7 +59,7 @@ inline Stage offer(System& sys, const Publisher& publisher, const Publication& p
     ACKCHECK_TELL(sys, Waived, .actor = at_exchange(route.exchange), .message = message);
   }
   Stage stage = Stage::Accepted;
-  const Index targets = for_each_target(sys, route, [&](Queue& queue, Index form_index) {
+  const Index targets = hand_to_targets(sys, route, [&](Queue& queue, Index form_index) {
     const Detail why = is_refused_by_minority(sys, queue, publisher, message)
                            ? Detail::QueueDown
                            : refusal(sys, queue, message, &publisher, publication.early);

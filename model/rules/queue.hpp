@@ -20,6 +20,55 @@ inline bool is_filled_by_backlog(const Queue& queue) {
   return queue.state->full && queue.plan->overflow != Overflow::DropHead;
 }
 
+inline const Route& dead_letter_route(const System& sys, const Form& form, Cause cause) {
+  return sys.route(cause == Cause::Rejected ? form.rejected : form.died);
+}
+
+inline const Route& route_of_held(const System& sys, const Entry& held) {
+  return dead_letter_route(sys, sys.form(held.form), static_cast<Cause>(held.tag));
+}
+
+// Calls visit(position) for the held dead letters, oldest first, until it returns true.
+bool any_held(const Queue& queue, auto visit) {
+  for (Index at = 0, left = queue.state->dead_letters; left > 0; ++at) {
+    if (queue.entries[at].status != Status::DeadLetter) continue;
+    if (visit(at)) return true;
+    --left;
+  }
+  return false;
+}
+
+void for_each_held(Queue& queue, auto visit) {
+  any_held(queue, [&](Index at) {
+    visit(queue.entries[at]);
+    return false;
+  });
+}
+
+// A held dead letter has a bit for each target. Those from the eighth on share one, and so take it
+// together.
+inline Small target_bit(const Route& route, const Queue& target) {
+  const auto found = std::ranges::find(route.targets, target.index, &Route::Target::queue);
+  return small(1U << std::min<Index>(found - route.targets.begin(), 7));
+}
+
+// D25: held dead letters are published as a client would, so a quorum queue that is over its limit
+// may take them (L4, L22). That is settled in advance, so that one that is refused can stay held.
+inline void let_into_full_targets(System& sys, Entry& held, const Queue* only = nullptr) {
+  const Route& route = route_of_held(sys, held);
+  for_each_target(sys, route, [&](const Queue& target, Index /*form*/) {
+    if (!target.state->over_limit || (only != nullptr && only != &target)) return;
+    const Small bit = target_bit(route, target);
+    if (((held.holder | held.count) & bit) != 0) return;
+    if (sys.either(Question::TakesHeld, target.index)) held.count |= bit;
+  });
+}
+
+// A new leader publishes them over a new channel (L22).
+inline void send_held_anew(System& sys, Queue& queue) {
+  for_each_held(queue, [&](Entry& held) { let_into_full_targets(sys, held); });
+}
+
 // L4: a burst gets into a quorum queue before its channels hear that it is full.
 inline void go_over_limit(System& sys, Queue& queue) {
   queue.state->over_limit = 1;
@@ -28,27 +77,32 @@ inline void go_over_limit(System& sys, Queue& queue) {
       publisher.publications[at].early = 1;
     }
   }
+  for (Queue& source : sys.queues) {
+    for_each_held(source, [&](Entry& held) { let_into_full_targets(sys, held, &queue); });
+  }
 }
 
 // The head may expire within a step. With a consumer that takes a backlog: one that lasts, or any
 // where faults are not counted. Returns whether it does.
-inline bool expire_at_once(System& sys, Queue& queue) {
-  const bool is_free = !queue.plan->has_consumer || queue.state->overdue ||
-                       (sys.plan.faults.contains(Fault::Backlog) && sys.plan.max_faults == kUnlimited);
-  if (!queue.plan->has_ttl || !is_free || !sys.either(Question::ExpiresFirst, queue.index))
-    return false;
+inline bool expire_at_once(System& sys, Queue& queue, Question question = Question::ExpiresFirst) {
+  const bool is_free =
+      !queue.plan->has_consumer || queue.state->overdue ||
+      (sys.plan.faults.contains(Fault::Backlog) && sys.plan.max_faults == kUnlimited);
+  if (!queue.plan->has_ttl || !is_free || !sys.either(question, queue.index)) return false;
   dead_letter(sys, queue, head_of(queue), Cause::MessageExpired);
   return true;
 }
 
-inline void enforce_length(System& sys, Queue& queue) {
+// D7: held dead letters count, and so do the `unconfirmed` that have only just been passed on.
+inline void enforce_length(System& sys, Queue& queue, Index unconfirmed = 0) {
   const QueuePlan& plan = *queue.plan;
+  const auto held = [&] { return queue.state->dead_letters + unconfirmed; };
   // D14: what comes back too late expires before the limit is applied.
   do {
-    deliver_down_to(sys, queue, plan.max_length);
+    deliver_down_to(sys, queue, plan.max_length - std::min(held(), plan.max_length));
   } while (queue.state->ready > plan.max_length && queue.entries[head_of(queue)].redelivered &&
            expire_at_once(sys, queue));
-  if (Index{queue.state->ready} + queue.state->dead_letters <= plan.max_length) return;  // D7
+  if (queue.state->ready + held() <= plan.max_length) return;
   note_reached(sys, Threshold::MaxLength, plan.place);
   if (plan.overflow != Overflow::DropHead) {
     if (is_replicated(queue) && !queue.state->over_limit) go_over_limit(sys, queue);
@@ -77,8 +131,8 @@ inline void enqueue(System& sys, Queue& queue, const Route& route, const Entry& 
 }
 
 // Why the queue refuses this message, if it does. A dead letter has no publisher.
-inline Detail refusal(System& sys, Queue& queue, Index message, const Publisher* publisher = nullptr,
-                      bool early = false) {
+inline Detail refusal(System& sys, Queue& queue, Index message,
+                      const Publisher* publisher = nullptr, bool early = false) {
   QueueState& state = *queue.state;
   const bool from_client = publisher != nullptr;
   if (state.down) return Detail::QueueDown;  // C7
@@ -127,8 +181,32 @@ inline DropReason reason_for(Cause cause) {
   return cause == Cause::DeliveryLimit ? DropReason::DeliveryLimit : DropReason::Rejection;
 }
 
-inline const Route& dead_letter_route(const System& sys, const Form& form, Cause cause) {
-  return sys.route(cause == Cause::Rejected ? form.rejected : form.died);
+// Whether the next message that comes makes the queue send a dead letter.
+inline bool is_about_to_dead_letter(const Queue& queue) {
+  const QueuePlan& plan = *queue.plan;
+  if (!plan.has_dead_letter_exchange) return false;
+  if (plan.zero_ttl) return true;
+  return plan.overflow != Overflow::RejectPublish &&
+         (queue.state->ready >= plan.max_length || is_filled_by_backlog(queue));
+}
+
+// As for_each_target, for a message that arrives. D22: the targets get it one by one, so what one
+// of them gives up for it may reach another before it does.
+Index hand_to_targets(System& sys, const Route& route, auto take) {
+  const auto may_be_first = [&](Index at) {
+    return at == 0 || is_about_to_dead_letter(sys.queues[route.targets[at].queue]);
+  };
+  const Index count = route.targets.size();
+  const Index first =
+      count < 2 ? 0 : sys.choose_where(Question::FirstTarget, 0, count, may_be_first);
+  Index targets = 0;
+  for (const bool early : {true, false}) {
+    if (early && first == 0) continue;
+    targets = for_each_target(sys, route, [&](Queue& target, Index form) {
+      if (early == (first != 0 && target.index == route.targets[first].queue)) take(target, form);
+    });
+  }
+  return targets;
 }
 
 // Publishes a dead letter without waiting for a confirm. Returns whether any queue took it.
@@ -140,7 +218,7 @@ inline bool send_dead_letter(System& sys, Queue& source, Index message, const Fo
   if (route.opaque) waive(sys, message, route.standing);
   blame(sys, message, form.standing, no_route, place);  // D3, D17
   bool taken = route.opaque;
-  const Index targets = for_each_target(sys, route, [&](Queue& target, Index target_form) {
+  const Index targets = hand_to_targets(sys, route, [&](Queue& target, Index target_form) {
     // R17: what a queue gives up as its node starts may find the target not yet started.
     const bool too_early = (source.state->down || !sys.any_node_up()) &&
                            sys.either(Question::MessagesLost, target.index);
@@ -194,8 +272,7 @@ inline void discard(System& sys, Queue& queue, const DeadLetter& letter) {
   waits ? queue.leaving.push_back(letter) : pass_on(sys, queue, letter);
 }
 
-// The targets that a held dead letter has yet to reach, a bit for each. Those from the eighth on
-// share one, and so take it together.
+// The targets that a held dead letter has yet to reach.
 struct Way {
   Small open = 0;
   Small blocked = 0;
@@ -204,38 +281,60 @@ struct Way {
   [[nodiscard]] bool is_clear() const { return exists && blocked == 0; }
 };
 
-inline Small target_bit(const Route& route, const Queue& target) {
-  const auto found = std::ranges::find(route.targets, target.index, &Route::Target::queue);
-  return small(1U << std::min<Index>(found - route.targets.begin(), 7));
-}
-
-Way way_of(System& sys, const Entry& held, auto is_in_the_way) {
-  const Route& route = dead_letter_route(sys, sys.form(held.form), static_cast<Cause>(held.tag));
+Way way_of(System& sys, const Entry& held, auto is_out_of_reach) {
+  const Route& route = route_of_held(sys, held);
   Way way;
   const Index targets = for_each_target(sys, route, [&](const Queue& target, Index /*form*/) {
-    (is_in_the_way(target) ? way.blocked : way.open) |= target_bit(route, target) & ~held.holder;
+    const Small bit = target_bit(route, target);
+    const bool lets_it_in = is_replicated(target) && (held.count & bit) != 0;
+    const bool refuses = is_out_of_reach(target) || (is_at_limit(target) && !lets_it_in);
+    (refuses ? way.blocked : way.open) |= bit & ~held.holder;
   });
   way.open &= ~way.blocked;
-  way.exists = targets > 0 || route.opaque;
+  way.exists = (targets > 0 || route.opaque) && !(held.redelivered && held.holder != 0);  // D27
   return way;
 }
 
-// D5: one that fails its first try waits minutes for the next, and later ones pass it.
-inline void put_off_if_refused(System& sys, Entry& held) {
+// D5: one that fails its first try waits minutes for the next, and later ones pass it. Returns
+// whether this one has just failed.
+inline bool put_off_if_refused(System& sys, Entry& held) {
   const auto refuses = [](const Queue& target) {
-    return target.state->down || is_filled_by_backlog(target) || is_at_limit(target);
+    return target.state->down || is_filled_by_backlog(target);
   };
-  held.abandoned |= !way_of(sys, held, refuses).is_clear();
+  if (held.abandoned || way_of(sys, held, refuses).is_clear()) return false;
+  held.abandoned = 1;
+  return true;
+}
+
+// D26: a full reject-publish-dlx target dead-letters each try that it refuses. Two are a duplicate
+// already, and stand for any number.
+inline void refuse_tries(System& sys, Entry held) {
+  const Route& route = route_of_held(sys, held);
+  for_each_target(sys, route, [&](Queue& target, Index form) {
+    if (target.plan->overflow != Overflow::RejectPublishDlx || target.state->down) return;
+    if (!is_at_limit(target) && !is_filled_by_backlog(target)) return;
+    if (!target.plan->has_dead_letter_exchange || sys.route(sys.form(form).died).targets.empty())
+      return;
+    if ((held.holder & target_bit(route, target)) != 0) return;
+    for (Index tries = sys.choose(Question::RefusedTries, target.index, 3); tries > 0; --tries) {
+      refuse(sys, target, route, held.message, form, Detail::Full, held.failed);
+    }
+  });
+}
+
+// D20: the next quorum queue flags the dead letter of a delivery that failed.
+inline void note_failed(const System& sys, const Queue& queue, Entry& entry) {
+  entry.failed |= sys.plan.flags_failed_dead_letters && is_replicated(queue) &&
+                  queue.plan->has_dead_letter_exchange;
 }
 
 // No subscriber may hold the entry.
 inline void dead_letter(System& sys, Queue& queue, Index position, Cause cause) {
   Entry& entry = queue.entries[position];
-  const bool requeued = is_replicated(queue) && entry.redelivered;
-  entry.failed |= sys.plan.flags_failed_dead_letters &&
-                  (requeued || (is_replicated(queue) && cause == Cause::Rejected));  // D20
+  if (cause == Cause::Rejected) note_failed(sys, queue, entry);
   if (!queue.plan->holds_dead_letters) {
-    const bool overtakes = requeued && cause == Cause::DroppedHead &&
+    const bool overtakes = is_replicated(queue) && entry.redelivered &&
+                           cause == Cause::DroppedHead &&
                            row_of(sys.plan.version).drops_heads_newest_first;  // D23
     const DeadLetter letter = {entry.message, entry.form, static_cast<Small>(cause), entry.failed,
                                overtakes};
@@ -251,8 +350,10 @@ inline void dead_letter(System& sys, Queue& queue, Index position, Cause cause) 
                 .written = 1,
                 .failed = entry.failed};
   ++queue.state->dead_letters;
-  put_off_if_refused(sys, entry);
   ACKCHECK_TELL(sys, DeadLetterHeld, .actor = at(queue), .message = entry.message, .cause = cause);
+  let_into_full_targets(sys, entry);
+  if (put_off_if_refused(sys, entry)) refuse_tries(sys, entry);
+  if (cause == Cause::Rejected) enforce_length(sys, queue);  // While unacked, it did not count.
 }
 
 // The queue has confirmed its newest copy of this message. If that has left, nothing is learnt.

@@ -99,6 +99,7 @@ inline void bring_back_removed(System& sys, Queue& queue, bool graceful) {
     } else {
       entry.tag = 0;
       entry.redelivered = queue.plan->tracks_redelivered;
+      note_failed(sys, queue, entry);
       make_ready(queue, position);
     }
   }
@@ -109,6 +110,29 @@ inline void lose_queue(System& sys, Queue& queue, Cause cause) {
   lose_where(sys, queue, cause, [](const Entry&) { return true; });
   delete_queue(sys, queue, cause);
   queue.state->interrupted = 1;
+}
+
+// R20: a classic queue flags the messages below a mark, which moves on one message at a time. A
+// graceful stop keeps the mark, so it may never get past a transient message that is lost unread.
+inline void note_gap(System& sys, Queue& queue, bool graceful) {
+  QueueState& state = *queue.state;
+  Index ahead = 0;
+  if (state.stops_flagging) {
+    if (graceful && sys.either(Question::StopsFlagging, queue.index)) return;
+    state.stops_flagging = 0;
+  } else {
+    if (!graceful || !queue.plan->tracks_redelivered) return;
+    ahead = sys.choose_where(Question::StopsFlagging, queue.index, queue.entries.size() + 1,
+                             [&](Index at) {
+                               if (at == 0) return true;
+                               const Entry& entry = queue.entries[at - 1];
+                               return entry.status == Status::Ready && !entry.redelivered &&
+                                      !sys.form(entry.form).persistent;
+                             });
+    state.stops_flagging = ahead > 0;
+  }
+  if (is_mirrored(queue)) return;
+  for (Index at = 0; at < queue.entries.size(); ++at) queue.entries[at].count = at < ahead ? 1 : 0;
 }
 
 inline void recover_classic(System& sys, Queue& queue, const Outage& outage) {
@@ -124,6 +148,7 @@ inline void recover_classic(System& sys, Queue& queue, const Outage& outage) {
              (sys.plan.nodes == 1 || sys.either(Question::ClosesNext, 0))) {
     lose_queue(sys, queue, Cause::AutoDeleted);  // R12: unless a consumer is on another node.
   } else {
+    note_gap(sys, queue, outage.graceful);
     lose_where(sys, queue, Cause::TransientMessage,
                [&](const Entry& entry) { return !sys.form(entry.form).persistent; });    // R1
     if (!outage.graceful) lose_unwritten(sys, queue, outage.fault == Fault::PowerLoss);  // W1

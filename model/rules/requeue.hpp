@@ -12,6 +12,10 @@ inline void give_back(System& sys, Queue& queue, Index position, bool counts, bo
   held.redelivered = queue.plan->tracks_redelivered;
   const bool limited = queue.plan->delivery_limit != kUnlimited;
   if (limited && counts) count_up(held.count, queue.plan->place);  // D10
+  // D20: before 4.3, no requeue that a consumer asks for is a failure.
+  if (counts && !(asked_for && row_of(sys.plan.version).nack_counts_as_delivery)) {
+    note_failed(sys, queue, held);
+  }
   // K2a, K4: with no delivery limit, only what a closed channel held goes to the front of a quorum
   // queue. The count then marks it.
   const bool to_front = limited || !asked_for;
@@ -55,6 +59,12 @@ inline void enforce_limits(System& sys, Queue& queue) {
     dead_letter(sys, queue, head_of(queue), Cause::MessageExpired);  // D14
   }
   enforce_length(sys, queue);
+  if (sys.any_node_up() && !queue.state->down) return;
+  // R17: what its consumers held may have expired when it starts again.
+  while (plan.has_consumer && queue.state->ready > 0 &&
+         expire_at_once(sys, queue, Question::ExpiresAtStart)) {
+  }
+  send_held_anew(sys, queue);
 }
 
 inline void give_back_all(System& sys, Queue& queue, Status status, Index holder, Index count,

@@ -75,7 +75,10 @@ enum class Status : Small {
   Removed,        // Gone, but a crash may bring it back.
 };
 
-// A copy in a queue. It keeps its place while it is unacked.
+// A copy in a queue. It keeps its place while it is unacked. In a classic queue that has stopped
+// flagging, `count` marks those that still get the flag (R20). A held dead letter has in `count`
+// the full targets that will take it (D25), and `redelivered` if it stays held once they all have
+// (D27).
 struct Entry {
   Small message;
   Small form;
@@ -87,7 +90,7 @@ struct Entry {
   Small written : 1;
   Small in_commit : 1;  // Of a transaction that is not yet written.
   Small abandoned : 1;  // Its handler ended without settling it. Of a dead letter: it is put off.
-  Small failed : 1;     // A quorum queue took it back, or had it rejected, before it died there.
+  Small failed : 1;     // A quorum queue had it rejected, or back from a closed channel (D20).
 #if ACKCHECK_PACKED_BYTES != 1
   Small spare : kSmallBits - 8;
 #endif
@@ -172,7 +175,8 @@ struct QueueState {
   Small overdue : 1;  // Other traffic keeps its messages waiting past their TTL.
   Small will_nack : 1;
   Small interrupted : 1;  // Within one step: its consumers are about to be cancelled.
-  Small spare : kSmallBits - (9 % kSmallBits);
+  Small stops_flagging : 1;  // R20
+  Small spare : kSmallBits - (10 % kSmallBits);
 };
 
 struct MirrorState {

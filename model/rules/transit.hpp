@@ -5,20 +5,8 @@
 
 namespace ackcheck::ACKCHECK_RULES {
 
-// Calls visit(position) for the held dead letters, oldest first, until it returns true.
-bool any_held(const Queue& queue, auto visit) {
-  for (Index at = 0, left = queue.state->dead_letters; left > 0; ++at) {
-    if (queue.entries[at].status != Status::DeadLetter) continue;
-    if (visit(at)) return true;
-    --left;
-  }
-  return false;
-}
-
 inline Way way_now(System& sys, const Entry& held) {
-  return way_of(sys, held, [&](const Queue& target) {
-    return !is_available(sys, target) || is_at_limit(target);
-  });
+  return way_of(sys, held, [&](const Queue& target) { return !is_available(sys, target); });
 }
 
 // D5, D19. Each target takes it when it can, whatever the others do (D24).
@@ -35,27 +23,37 @@ inline void forward_held_dead_letter(System& sys, Queue& queue) {
     return !queue.entries[at].abandoned;
   });
   const Index position = next[sys.choose(Question::WhichDeadLetter, queue.index, next.size())];
-  const auto cause = static_cast<Cause>(queue.entries[position].tag);
-  const Way way = way_now(sys, queue.entries[position]);
-  queue.entries[position].holder |= way.open;
-  const Entry entry =
-      way.is_clear() ? remove(sys, queue, position, Cause::None) : queue.entries[position];
+  Entry& held = queue.entries[position];
+  const auto cause = static_cast<Cause>(held.tag);
+  const Way way = way_now(sys, held);
+  held.holder |= way.open;
+  held.count &= ~way.open;
+  // D27: a retry also waits for the targets that the cycle rule takes away.
+  held.redelivered = way.is_clear() && way.open != 0 && held.abandoned &&
+                     route_of_held(sys, held).cycles &&
+                     sys.either(Question::StaysHeld, queue.index);
+  const bool leaves = way.is_clear() && !held.redelivered;
+  const Entry entry = leaves ? remove(sys, queue, position, Cause::None) : held;
   const Form& form = sys.form(entry.form);
   const Route& route = tell_dead_lettered(sys, queue, entry.message, entry.form, cause);
   if (route.opaque) waive(sys, entry.message, route.standing);
-  for_each_target(sys, route, [&](Queue& target, Index target_form) {
+  hand_to_targets(sys, route, [&](Queue& target, Index target_form) {
     if ((way.open & target_bit(route, target)) == 0) return;
     enqueue(sys, target, route,
             {.message = entry.message, .form = small(target_form), .failed = entry.failed});
     mark_confirmed(sys, target, entry.message, target_form);
+    if (!leaves || &target != &queue) return;
+    enforce_length(sys, queue, 1);  // D7: back in its own queue, it counts twice for a moment.
+    note_shorter(queue);
   });
-  if (way.is_clear()) {
+  if (leaves) {
     release(sys, entry.message, form.standing, Cause::DeadLetterUnroutable, queue.plan->place);
   }
-  any_held(queue, [&](Index at) {
-    put_off_if_refused(sys, queue.entries[at]);
-    return false;
+  std::vector<Entry> refused;
+  for_each_held(queue, [&](Entry& other) {
+    if (put_off_if_refused(sys, other)) refused.push_back(other);
   });
+  for (const Entry& other : refused) refuse_tries(sys, other);
 }
 
 inline bool can_forward(System& sys, const Queue& queue) {
@@ -84,6 +82,7 @@ inline void let_dead_letters_arrive(System& sys) {
 
 // A node has gone down. In a cluster, it need not be one that they pass.
 inline void lose_dead_letters_in_flight(System& sys, Queue& queue) {
+  if (sys.any_node_up()) send_held_anew(sys, queue);
   if (queue.leaving.empty()) return;
   if (sys.any_node_up() && !sys.either(Question::DeadLettersLost, queue.index)) return;
   for (const DeadLetter& letter : queue.leaving) {

@@ -9,6 +9,7 @@ using enum EventKind;
 
 const std::string kUnread = "consumers.c.queue=other";
 const std::string kAtLeastOnce = "queues.q.dead-letter-strategy=at-least-once";
+const std::string kQuorumTarget = "queues.other.type=quorum";
 const std::string kTtl = "queues.q.message-ttl=1000";
 
 Scenario& requeue_once(Scenario& scenario) { return scenario.deliver().handle().settle(); }
@@ -60,6 +61,32 @@ TEST(DeadLetters, D5_D7_AtLeastOnceHoldsThemAndCountsThem) {
       .take(ForwardDeadLetter)
       .expect_queue("q", "")
       .expect_queue("other", "1");
+}
+
+TEST(DeadLetters, D7_ARejectionCanTakeAQueueOverItsLimit) {
+  const auto reject_one_of_two = [](Scenario&& scenario, const Answers& answers) -> Scenario& {
+    scenario.publish().confirm().deliver().publish().confirm().handle();
+    return scenario.take(Settle, "c", answers).publish().confirm();
+  };
+  const Overrides held = {kQuorum,        kRejects,    kAtLeastOnce,
+                          kRejectPublish, kOneMessage, "queues.q.dead-letter-exchange=missing"};
+  reject_one_of_two(given(held), {}).expect({Nacked, 3});
+  reject_one_of_two(given(held), {{Question::DeliversFirst, 1}}).expect({Confirmed, 3});
+}
+
+TEST(DeadLetters, D7_OneThatReturnsToItsOwnQueueCountsTwiceForAMoment) {
+  given({kQuorum, kRejects, kAtLeastOnce, kRejectPublish, kOneMessage,
+         "queues.q.dead-letter-exchange=x"})
+      .publish()
+      .confirm()
+      .deliver()
+      .handle()
+      .settle()
+      .take(ForwardDeadLetter)
+      .expect_queue("q", "1R")
+      .publish()
+      .confirm()
+      .expect({Nacked, 2});
 }
 
 TEST(DeadLetters, D6_AtLeastOnceNeedsRejectPublish) {
@@ -115,6 +142,35 @@ TEST(DeadLetters, D20_BetweenQuorumQueuesARejectedMessageArrivesAsRedelivered) {
   }
 }
 
+TEST(DeadLetters, D20_AClosedChannelSetsThatFlagAndARequeueOnlyIn43) {
+  const auto expect_after = [](const std::string& version, ActionKind action, const char* left) {
+    given({kQuorum, kRequeues, kDeadLetters, kQuorumTarget, "queues.q.delivery-limit=0",
+           "consumers.c.requeue-method=basic.reject", "broker.version=" + version})
+        .publish()
+        .deliver()
+        .handle()
+        .take(action)
+        .expect_queue("other", left);
+  };
+  expect_after("4.2", ConsumerCrash, "1R");
+  expect_after("4.2", Settle, "1");
+  expect_after("4.3", Settle, "1R");
+}
+
+TEST(DeadLetters, D20_AnAckThatACrashUndoesCountsAsAFailure) {
+  given({kQuorum, kTtl, kDeadLetters, "queues.other.type=quorum"})
+      .publish()
+      .confirm()
+      .deliver()
+      .handle()
+      .handle()
+      .settle()
+      .crash_broker({{Question::ComesBack, 1}})
+      .restart()
+      .take(BacklogExpireMessage)
+      .expect_queue("other", "1R");
+}
+
 TEST(DeadLetters, D21_AFullQuorumTargetMayTakeThem) {
   given({kRejects, kDeadLetters, "queues.other.type=quorum", "queues.other.max-length=0",
          "queues.other.overflow=reject-publish"})
@@ -136,6 +192,104 @@ TEST(DeadLetters, D23_HeadsThatARequeuePushesOutMayArriveNewestFirst) {
       .take(ForwardDeadLetter, "q", {{Question::WhichDeadLetter, 1}})
       .take(ForwardDeadLetter)
       .expect_queue("other", "2 1");
+}
+
+// Queue q holds its dead letters for queue other, which has room for one and a producer of its own.
+Scenario given_held(const Overrides& more) {
+  Overrides changes = {kQuorum,
+                       kOld,
+                       kRejects,
+                       kAtLeastOnce,
+                       kRejectPublish,
+                       kDeadLetters,
+                       "queues.other.max-length=1",
+                       "queues.other.overflow=reject-publish",
+                       "producers.r={exchange: y, persistent: true}"};
+  changes.insert(changes.end(), more.begin(), more.end());
+  return given(changes);
+}
+
+TEST(DeadLetters, D25_AQuorumTargetOverItsLimitMayTakeAHeldOne) {
+  const auto reject = [](Scenario&& scenario, const Answers& answers) -> Scenario& {
+    scenario.publish("r").publish("r").publish("p").deliver().handle();
+    return scenario.take(Settle, "c", answers);
+  };
+  reject(given_held({kQuorumTarget}), {}).expect_impossible(ForwardDeadLetter);
+  reject(given_held({kQuorumTarget}), {{Question::TakesHeld, 1}})
+      .take(ForwardDeadLetter)
+      .expect_queue("other", "1 2 3");
+  EXPECT_THROW(reject(given_held({}), {{Question::TakesHeld, 1}}), ScenarioError);
+}
+
+TEST(DeadLetters, D25_HeldOnesGetInAsABurst) {
+  Scenario scenario = given_held({kQuorumTarget});
+  for (int count = 0; count < 3; ++count) scenario.publish("p").deliver().handle().settle();
+  scenario.take(ForwardDeadLetter)
+      .take(ForwardDeadLetter, "q", {{Question::TakesHeld, 1}})
+      .take(ForwardDeadLetter)
+      .expect_queue("other", "1 2 3");
+}
+
+TEST(DeadLetters, D25_ANewLeaderMayGetARefusedOneIn) {
+  for (const std::string nodes : {"1", "3"}) {
+    given_held({kQuorumTarget, "broker.nodes=" + nodes})
+        .publish("r")
+        .publish("r")
+        .publish("p")
+        .deliver()
+        .handle()
+        .settle()
+        .expect_impossible(ForwardDeadLetter)
+        .crash_broker({{Question::TakesHeld, 1}})
+        .restart()
+        .take(ForwardDeadLetter)
+        .expect_queue("other", "1 2 3");
+  }
+}
+
+const Overrides kPassesOnWhatItRefuses = {
+    "queues.other.overflow=reject-publish-dlx", "queues.other.dead-letter-exchange=z",
+    "exchanges.z={type: fanout}", "queues.last={bindings: [{exchange: z}]}"};
+
+TEST(DeadLetters, D26_ARejectPublishDlxTargetDeadLettersEachTry) {
+  given_held(kPassesOnWhatItRefuses)
+      .publish("r")
+      .publish("p")
+      .deliver()
+      .handle()
+      .take(Settle, "c", {{Question::RefusedTries, 2}})
+      .expect_queue("q", "[2]")
+      .expect_queue("last", "2 2");
+}
+
+TEST(DeadLetters, D26_SoDoesOneThatAnEarlierDeadLetterFills) {
+  Scenario scenario = given_held(kPassesOnWhatItRefuses);
+  for (int count = 0; count < 2; ++count) scenario.publish("p").deliver().handle().settle();
+  scenario.take(ForwardDeadLetter, "q", {{Question::RefusedTries, 1}})
+      .expect_queue("other", "1")
+      .expect_queue("last", "2");
+}
+
+TEST(DeadLetters, D27_ARetryLeavesOneHeldThatWouldAlsoGoRoundACycle) {
+  const Overrides cycle = {kTtl,
+                           "queues.q.bindings=[{exchange: x, key: k}, {exchange: z}]",
+                           "exchanges.z={type: fanout}",
+                           "queues.q.dead-letter-exchange=z",
+                           "queues.other.bindings=[{exchange: y}, {exchange: z}]",
+                           "consumers.d={queue: other}"};
+  given_held(cycle)
+      .publish("r")
+      .publish("p")
+      .take(BacklogExpireMessage)
+      .deliver("d")
+      .take(ForwardDeadLetter, "q", {{Question::StaysHeld, 1}})
+      .expect_queue("other", "2")
+      .expect_queue("q", "[2]")
+      .deliver("d")
+      .expect_impossible(ForwardDeadLetter);
+  Scenario first_try = given_held(cycle);
+  first_try.publish("p").take(BacklogExpireMessage);
+  EXPECT_THROW(first_try.take(ForwardDeadLetter, "q", {{Question::StaysHeld, 1}}), ScenarioError);
 }
 
 TEST(DeliveryLimit, D9_ALimitOfNAllowsNPlusOneDeliveries) {

@@ -49,6 +49,44 @@ TEST(Transit, D22_ACrashTakesWhatIsOnItsWay) {
       .expect_impossible(ForwardDeadLetter);
 }
 
+TEST(Transit, D22_ADeadLetterMayOvertakeTheMessageThatDisplacedIt) {
+  given({"queues.q.bindings=[{exchange: x, key: k}, {exchange: y}]", "queues.q.max-length=9",
+         "queues.q.dead-letter-exchange=missing", "queues.other.max-length=1",
+         "queues.other.dead-letter-exchange=y", "queues.other.bindings=[{exchange: x, key: k}]"})
+      .publish()
+      .publish()
+      .expect_queue("q", "1 2 1")
+      .take(Send)
+      .take(ActionKind::Route, "", {{FirstTarget, 1}})
+      .expect_queue("q", "1 2 1 2 3");
+}
+
+TEST(Transit, R17_WhatHasExpiredWhenItsNodeStartsMayBeLost) {
+  given({kDeadLetters, "queues.q.message-ttl=1000", "check.max-faults=unlimited"})
+      .publish()
+      .confirm()
+      .deliver()
+      .crash_broker({{DeliveriesLost, 1}, {ExpiresAtStart, 1}, {MessagesLost, 1}})
+      .expect(lost(Cause::DeadLetterRefused))
+      .expect_queue("q", "")
+      .expect_queue("other", "");
+}
+
+TEST(Restart, R20_BehindATransientMessageThatAStopLosesNothingIsFlagged) {
+  const auto stop = [](Scenario&& scenario, const Answers& answers) -> Scenario& {
+    scenario.publish("p").confirm("p").publish("t").publish("p").confirm("p");
+    return scenario.crash_broker(answers).restart().deliver().deliver().take(ConsumerCrash);
+  };
+  const Overrides mixed = {"producers.t={exchange: x, keys: [k]}"};
+  const Answers stuck = {{Graceful, 1}, {StopsFlagging, 1}};
+  stop(given(mixed), {{Graceful, 1}}).expect_queue("q", "1R 3R");
+  stop(given(mixed), stuck).expect_queue("q", "1R 3").crash_broker().expect_queue("q", "1R 3R");
+  stop(given(mixed), stuck).crash_broker(stuck).expect_queue("q", "1R 3");
+  EXPECT_THROW(stop(given(mixed), {{StopsFlagging, 1}}), ScenarioError);
+  EXPECT_THROW(stop(given({"producers.t={exchange: x, keys: [k], persistent: true}"}), stuck),
+               ScenarioError);
+}
+
 TEST(Transit, R19_AfterAKillAQuorumQueueMaySendItsLatestDeadLettersAgain) {
   const auto reject_two = [](Scenario&& scenario) -> Scenario& {
     scenario.publish().confirm().publish().confirm().deliver().deliver();
