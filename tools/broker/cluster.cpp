@@ -83,6 +83,15 @@ std::vector<unsigned> Cluster::nodes_up() const {
   return up;
 }
 
+bool Cluster::takes_connections(unsigned node) {
+  try {
+    version_ = Connection(endpoint(node), Connection::Path::Direct).broker_version();
+    return true;
+  } catch (const StagingError&) {
+    return false;
+  }
+}
+
 std::string Cluster::name_of(unsigned node) { return fmt::format("node{}@localhost", node); }
 
 void Cluster::kill(unsigned node) {
@@ -189,12 +198,7 @@ void Cluster::await(unsigned node) {
   bool ready = false;
   wait_until(kStartPatience, [&] {
     if (!process || process->has_ended()) return true;
-    try {
-      version_ = Connection(endpoint(node), Connection::Path::Direct).broker_version();
-      ready = true;
-    } catch (const StagingError&) {
-      ready = false;
-    }
+    ready = takes_connections(node);
     return ready;
   });
   if (ready) return;

@@ -28,6 +28,8 @@ class Cluster {
   [[nodiscard]] BrokerVersion model_version() const;
   [[nodiscard]] Endpoint endpoint(unsigned node) const;
   [[nodiscard]] std::vector<unsigned> nodes_up() const;
+  // Whether a client gets in now.
+  bool takes_connections(unsigned node);
   [[nodiscard]] static std::string name_of(unsigned node);
 
   // These do nothing to a node that is already in the state asked for, so that many runs can

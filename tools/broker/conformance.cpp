@@ -52,7 +52,7 @@ class Round {
         continue;
       } catch (const Difference& difference) {
         report(schedule->mismatch(difference.what()));
-      } catch (const TooManyStates&) {
+      } catch (const CutShort&) {
         ++campaign_->cut_short;
       } catch (const StagingError& error) {
         report(schedule->mismatch(error.what()));

@@ -22,6 +22,8 @@ struct Depth {
   bool exists = false;
   std::size_t ready = 0;
   std::size_t consumers = 0;
+
+  friend bool operator==(const Depth&, const Depth&) = default;
 };
 // Unset for an exclusive queue of another connection.
 std::optional<Depth> depth_of(Connection& connection, const std::string& queue);

@@ -60,6 +60,32 @@ std::vector<Action> all_actions(RoomyWorld& world) {
   return actions;
 }
 
+// Tries every answer, but for those that the driver knows.
+class InformedChooser final : public Chooser {
+ public:
+  InformedChooser(const Plan& plan, Scope scope, const Move* move)
+      : plan_(&plan), scope_(scope), move_(move) {}
+
+  Index choose(Question question, Index about, Index options) override {
+    if (question == Question::BacklogLasts && scope_ == Scope::Schedule) return 0;
+    if (move_ != nullptr && question == Question::Graceful) {
+      return std::ranges::any_of(move_->deeds, &Event::graceful) ? 1 : 0;
+    }
+    if (move_ != nullptr && question == Question::QueueWasHere) {
+      const auto known = move_->hosted.find(plan_->actor(Subject::Queue, about).name);
+      if (known != move_->hosted.end()) return known->second ? 1 : 0;
+    }
+    return choices_.choose(question, about, options);
+  }
+  bool next() { return choices_.next(); }
+
+ private:
+  const Plan* plan_;
+  Scope scope_;
+  const Move* move_;
+  EveryChoice choices_;
+};
+
 }  // namespace
 
 Plan observed_plan(Design design) {
@@ -68,9 +94,10 @@ Plan observed_plan(Design design) {
   return compile(design);
 }
 
-Fit::Fit(Plan plan, Timers timers)
+Fit::Fit(Plan plan, Timers timers, Scope scope)
     : plan_(std::make_unique<const Plan>(std::move(plan))),
       timers_(std::move(timers)),
+      scope_(scope),
       narrator_(*plan_) {}
 
 Candidate Fit::first() const { return {make_roomy_world(*plan_)}; }
@@ -94,8 +121,8 @@ Candidates Fit::after_move(const Candidates& from, const Move& move, const std::
   for (const Candidate& candidate : from) {
     for (const Action action : all_actions(*candidate.world)) {
       if (action.kind != move.action || actor_of(action) != move.actor) continue;
-      for (Transition& next : transitions(candidate, action)) {
-        Candidate successor{std::move(next.world), candidate.read, candidate.timers};
+      for (Transition& next : transitions(candidate, action, &move)) {
+        Candidate successor = next.after(candidate);
         if (Move(next.step, next.events) != move) continue;
         narrator_ = next.narrator;
         if (!read_on(successor.read, next.events, logs)) continue;
@@ -122,8 +149,7 @@ Candidates Fit::with_spontaneous_steps(Candidates from, const std::vector<Log>& 
     const Candidate candidate = reached[at];
     for (const Action action : spontaneous_actions_of(candidate)) {
       for (Transition& next : transitions(candidate, action)) {
-        Candidate successor{std::move(next.world), candidate.read,
-                            candidate.timers + (is_timer(action.kind) ? 1 : 0)};
+        Candidate successor = next.after(candidate);
         if (read_on(successor.read, next.events, logs)) add(std::move(successor));
       }
     }
@@ -183,9 +209,17 @@ QueueContents Fit::contents(const Candidate& candidate, Index queue) const {
   return contents;
 }
 
-std::vector<Fit::Transition> Fit::transitions(const Candidate& from, Action action) const {
+Candidate Fit::Transition::after(const Candidate& from) const {
+  const bool refuses =
+      std::ranges::count(step.answers, Question::RefusedTries, &NamedAnswer::question) > 0;
+  return {world, from.read, from.timers + (is_timer(step.action) ? 1 : 0),
+          from.copies_for_ever || refuses};
+}
+
+std::vector<Fit::Transition> Fit::transitions(const Candidate& from, Action action,
+                                              const Move* move) const {
   std::vector<Transition> found;
-  EveryChoice choices;
+  InformedChooser choices(*plan_, scope_, move);
   do {
     Step step{action};
     NotingChooser chooser(choices, step.answers);

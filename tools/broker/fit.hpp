@@ -14,22 +14,32 @@ Plan observed_plan(Design design);
 // The timers that can run out while we watch, as an action and the name of its queue or consumer.
 using Timers = std::set<std::pair<ActionKind, std::string>>;
 
-// So many states fit that the run cannot be judged.
-class TooManyStates : public StagingError {
+// What the driver acts out. A schedule brings no other traffic and counts no faults, so a backlog
+// that lasts explains nothing there that a new one does not.
+enum class Scope : std::uint8_t { Trace, Schedule };
+
+// The run cannot be judged any further.
+class CutShort : public StagingError {
  public:
-  TooManyStates() : StagingError("too many states of the model fit") {}
+  using StagingError::StagingError;
+};
+
+class TooManyStates : public CutShort {
+ public:
+  TooManyStates() : CutShort("too many states of the model fit") {}
 };
 
 struct Candidate {
   std::shared_ptr<RoomyWorld> world;
   std::vector<std::size_t> read;  // How much of each log its run explains.
   unsigned timers = 0;            // How many have run out in its run.
+  bool copies_for_ever = false;   // A full queue dead-letters each try of a held dead letter (D26).
 };
 using Candidates = std::vector<Candidate>;
 
 class Fit {
  public:
-  Fit(Plan plan, Timers timers);
+  Fit(Plan plan, Timers timers, Scope scope);
 
   [[nodiscard]] const Plan& plan() const { return *plan_; }
   [[nodiscard]] Candidate first() const;
@@ -52,9 +62,13 @@ class Fit {
     std::vector<Event> events;
     std::shared_ptr<RoomyWorld> world;
     Narrator narrator;  // It knows the number of a message that this step sends first.
+
+    [[nodiscard]] Candidate after(const Candidate& from) const;
   };
 
-  [[nodiscard]] std::vector<Transition> transitions(const Candidate& from, Action action) const;
+  // With a move, only those that agree with what the driver knows of it.
+  [[nodiscard]] std::vector<Transition> transitions(const Candidate& from, Action action,
+                                                    const Move* move = nullptr) const;
   [[nodiscard]] Candidates with_spontaneous_steps(Candidates from,
                                                   const std::vector<Log>& logs) const;
   Candidates after_move(const Candidates& from, const Move& move, const std::vector<Log>& logs);
@@ -62,6 +76,7 @@ class Fit {
 
   std::unique_ptr<const Plan> plan_;  // The worlds point to it.
   Timers timers_;
+  Scope scope_;
   Narrator narrator_;
 };
 

@@ -26,25 +26,35 @@ std::string depth_words(bool exists, std::size_t ready) {
 
 Lockstep::Lockstep(Cluster& cluster, Setup setup, Plan plan, Pace pace)
     : stage_(cluster, std::move(setup)),
-      fit_(std::move(plan), pace.timers),
+      fit_(std::move(plan), pace.timers, pace.scope),
       pace_(std::move(pace)),
       likeness_(fit_.first()),
       rests_{{{likeness_}}} {}
 
+void Lockstep::note(Move move) {
+  record_.push_back(words_for(move));
+  if (downs_a_node(move.action)) move.hosted = stage_.site().hosted_by(move.actor.number);
+  moves_.push_back(std::move(move));
+}
+
 void Lockstep::take(const std::vector<Move>& moves) {
-  for (const Move& move : moves) record_.push_back(words_for(move));
-  moves_.insert(moves_.end(), moves.begin(), moves.end());
+  for (const Move& move : moves) note(move);
   stage_.perform(moves);
   if (moves.front().action == ActionKind::Route || moves.front().action == ActionKind::Settle) {
     stage_.listen();
-    stage_.site().await_quorum_log();
+    await_quorum_log();
   }
   settle();
 }
 
+// In a cluster, a trace may take away the majority that our own entry needs.
+void Lockstep::await_quorum_log() {
+  if (fit_.plan().nodes == 1 || pace_.scope == Scope::Schedule) stage_.site().await_quorum_log();
+}
+
 void Lockstep::begin(const Move& move) {
-  record_.push_back(words_for(move));
-  stage_.perform({&moves_.emplace_back(move), 1});
+  note(move);
+  stage_.perform({&move, 1});
 }
 
 void Lockstep::await_timers(unsigned count, const NamedStep& timer) {
@@ -56,15 +66,30 @@ void Lockstep::await_timers(unsigned count, const NamedStep& timer) {
   expiring_.reset();
 }
 
+Candidates Lockstep::after(const Rest& rest) {
+  return fit_.after(rest.candidates, std::span(moves_).subspan(rest.moves), stage_.logs());
+}
+
+// What we took for rest may have been a pause, so let an earlier step explain the news.
+Candidates Lockstep::after_all_doubts() {
+  if (unpruned_ && unpruned_->moves <= rests_.front().moves) {
+    try {
+      return after(*unpruned_);
+    } catch (const TooManyStates&) {
+      unpruned_.reset();  // Cutting the run short here would hide a difference.
+    }
+  }
+  return after(rests_.front());
+}
+
 void Lockstep::settle() {
-  const Rest* from = &rests_.back();
+  bool in_doubt = false;
   std::optional<Candidates> fitting;
   Depths depths;
   const auto has_news = [&] {
     stage_.listen();
     const bool news = record_news();
-    if (news || !fitting)
-      fitting = fit_.after(from->candidates, std::span(moves_).subspan(from->moves), stage_.logs());
+    if (news || !fitting) fitting = in_doubt ? after_all_doubts() : after(rests_.back());
     return news;
   };
   const auto is_alike = [&](const Candidate& candidate) {
@@ -74,17 +99,24 @@ void Lockstep::settle() {
     has_news();
     const auto seen = look(*fitting);
     if (seen) depths = *seen;
-    return seen && !has_news() && std::ranges::any_of(*fitting, is_alike);
+    if (!seen || has_news() || std::ranges::none_of(*fitting, is_alike)) return false;
+    if (std::ranges::none_of(fit_.plan().queues, &QueuePlan::has_dead_letter_exchange)) return true;
+    // A dead letter on its way looks like one that has expired or been dropped, so look again.
+    await_quorum_log();
+    return look(*fitting) == seen && !has_news();
   };
   if (!wait_until(kUsualWait, is_at_rest)) {
-    // What we took for rest may have been a pause, so let an earlier step explain the news.
-    from = &rests_.front();
+    in_doubt = true;
     fitting.reset();
     if (!wait_until(pace_.patience, is_at_rest)) throw Difference(describe(*fitting, depths));
   }
 
   likeness_ = *std::ranges::find_if(*fitting, is_alike);
+  if (likeness_.copies_for_ever) {
+    throw CutShort("a full queue dead-letters every try of a held dead letter, and never rests");
+  }
   if (fitting->size() > kCrowd) {
+    if (!unpruned_) unpruned_ = {*fitting, moves_.size()};
     std::erase_if(*fitting, [&](const Candidate& other) { return !has_depths(other, depths); });
   }
   rests_.push_back({std::move(*fitting), moves_.size()});
@@ -139,7 +171,7 @@ bool Lockstep::has_depths(const Candidate& candidate, const Depths& depths) cons
 std::string Lockstep::what_is_due(const Candidate& candidate) const {
   if (candidate.timers < timers_due_) return "a timer to run out";
   for (const Action action : fit_.spontaneous_actions_of(candidate)) {
-    if (is_timer(action.kind) && !pace_.awaits_every_timer) continue;
+    if (is_timer(action.kind) && pace_.scope == Scope::Trace) continue;
     return fmt::format("{} ({})", name_of(action.kind), words_for(fit_.actor_of(action)));
   }
   const std::vector<Action> actions = fit_.actions_of(candidate);
@@ -221,23 +253,33 @@ std::optional<Move> Lockstep::find(ActionKind kind, const Actor& actor,
 Contents Lockstep::final_contents() {
   settle();
   Contents contents;
-  Candidates fitting = rests_.back().candidates;
+  std::map<Index, std::vector<Heard>> left;
   for (Index index = 0; index < stage_.design().queues.size(); ++index) {
     const Queue& queue = stage_.design().queues[index];
     // Reading one queue can make room for another's dead letters, so stop at the depth at rest.
     const std::vector<Heard> expected = ready_in(likeness_, index);
     if (!fit_.contents(likeness_, index).exists || !fit_.plan().queues[index].reached) continue;
-    const std::vector<Heard> ready = stage_.site().read(queue, expected.size()).value_or(expected);
-    record_.push_back(fmt::format("    left in {}: {}", queue.name, words_for(ready)));
-    const std::vector<Heard> example = ready_in(fitting.front(), index);
-    std::erase_if(fitting, [&](const Candidate& other) { return ready_in(other, index) != ready; });
-    if (fitting.empty()) {
-      throw Difference(fmt::format("queue {} ends with {}; in the model with, for one, {}",
-                                   queue.name, words_for(ready), words_for(example)));
-    }
+    left[index] = stage_.site().read(queue, expected.size()).value_or(expected);
+    record_.push_back(fmt::format("    left in {}: {}", queue.name, words_for(left[index])));
     std::vector<MessageNumber>& messages = contents[queue.name] = stage_.unsettled_in(queue.name);
-    for (const Heard& heard : ready) messages.push_back(heard.message);
+    for (const Heard& heard : left[index]) messages.push_back(heard.message);
   }
+  const auto difference_from = [&](Candidates fitting) -> std::string {
+    for (const auto& queue : left) {
+      const std::vector<Heard> example = ready_in(fitting.front(), queue.first);
+      std::erase_if(fitting, [&](const Candidate& other) {
+        return ready_in(other, queue.first) != queue.second;
+      });
+      if (!fitting.empty()) continue;
+      return fmt::format("queue {} ends with {}; in the model with, for one, {}",
+                         stage_.design().queues[queue.first].name, words_for(queue.second),
+                         words_for(example));
+    }
+    return "";
+  };
+  const std::string difference = difference_from(rests_.back().candidates);
+  if (!difference.empty() && !difference_from(after_all_doubts()).empty())
+    throw Difference(difference);
   return contents;
 }
 

@@ -17,7 +17,7 @@ class Lockstep {
  public:
   struct Pace {
     Timers timers;
-    bool awaits_every_timer = false;  // Otherwise only those that await_timers() asks for.
+    Scope scope = Scope::Trace;  // A trace awaits only the timers that await_timers() asks for.
     Duration patience = std::chrono::seconds(30);
   };
 
@@ -58,7 +58,11 @@ class Lockstep {
     std::size_t moves = 0;
   };
 
+  void note(Move move);
+  void await_quorum_log();
   void settle();
+  Candidates after(const Rest& rest);
+  Candidates after_all_doubts();
   [[nodiscard]] bool all_are_up() const;
   std::optional<Depths> look(const Candidates& candidates);
   [[nodiscard]] bool has_depths(const Candidate& candidate, const Depths& depths) const;
@@ -72,7 +76,8 @@ class Lockstep {
   Pace pace_;
   Candidate likeness_;
   std::vector<Move> moves_;
-  std::deque<Rest> rests_;  // The last few.
+  std::deque<Rest> rests_;        // The last few.
+  std::optional<Rest> unpruned_;  // The last from before a depth ruled any state out.
   unsigned timers_due_ = 0;
   std::optional<std::string> expiring_;  // A queue that we must not keep in use.
   Strings record_;

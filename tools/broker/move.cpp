@@ -9,14 +9,16 @@ namespace {
 
 auto essence_of(const Event& deed) {
   const bool stale = deed.kind == EventKind::SettlementSent && deed.again;
-  return std::tuple_cat(std::tie(deed.kind, deed.actor, deed.other, deed.message, deed.detail,
-                                 deed.step, deed.key, deed.headers, deed.graceful, deed.publishing),
-                        std::tuple(stale));
+  return std::tuple_cat(
+      std::tie(deed.kind, deed.actor, deed.other, deed.message, deed.detail, deed.step, deed.key,
+               deed.headers, deed.graceful, deed.publishing, deed.awaited),
+      std::tuple(stale));
 }
 
 bool chooses_which(ActionKind action) {
   using enum ActionKind;
-  return EnumSet{Handle, HandleStale, HandlerError, Poison, NoticeDead}.contains(action);
+  return EnumSet{Handle, HandleStale, PublishFails, HandlerError, Poison, NoticeDead}.contains(
+      action);
 }
 
 }  // namespace
@@ -45,8 +47,8 @@ bool is_deed(const Event& event) {
                    Detail::CommitFailed}
         .contains(event.detail);
   }
-  return EnumSet{FaultStruck, Published, CommitSent, Returned,  Confirmed,
-                 Nacked,      Committed, Subscribed, Processed, SettlementSent}
+  return EnumSet{FaultStruck, Published,  CommitSent, Returned,       Confirmed,   Nacked,
+                 Committed,   Subscribed, Processed,  SettlementSent, NotConnected}
       .contains(event.kind);
 }
 
@@ -106,6 +108,8 @@ std::string words_for(const Move& move) {
           fmt::format(R"(, m{} to "{}" with key "{}")", deed.message, deed.other.name, deed.key);
     } else if (deed.kind == EventKind::SettlementSent) {
       words += fmt::format(", {} m{}, tag {}", name_of(deed.step), deed.message, deed.count);
+    } else if (deed.kind == EventKind::NotConnected) {
+      words += fmt::format(", no connection for m{}", deed.message);
     } else if (const auto heard = heard_in(deed)) {
       words += ", " + words_for(*heard);
     } else if (deed.graceful) {

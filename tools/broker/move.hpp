@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ackcheck/model/run.hpp>
+#include <map>
 
 #include "heard.hpp"
 
@@ -22,6 +23,8 @@ struct Move {
   Actor actor;
   unsigned which = 0;  // Of an instance's handlers, or of a queue's dead connections.
   std::vector<Event> deeds;
+  // Of a node that really went down: whether each classic queue was on it. No client can see that.
+  std::map<std::string, bool> hosted;
 
   Move(const NamedStep& step, const std::vector<Event>& events);
 

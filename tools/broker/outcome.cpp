@@ -28,6 +28,7 @@ std::string history_of(const std::vector<Move>& moves, MessageNumber message) {
       if (deed.message != message) continue;
       const bool by_producer = move.actor.kind == ActorKind::Producer;
       if (deed.kind == Published) steps.emplace_back(by_producer ? "sent" : "passed on");
+      if (deed.kind == NotConnected) steps.emplace_back("left without a connection");
       in_commit |= deed.kind == Published && by_producer;
       if (deed.kind == Processed) steps.push_back("processed from " + deed.other.name);
       if (deed.kind == SettlementSent) {

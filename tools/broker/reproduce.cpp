@@ -89,7 +89,10 @@ class Attempt {
   bool take_step(Lockstep& lockstep) {
     const RunStep& step = run_->steps[step_];
     if (is_timer(step.step.action)) lockstep.await_timers(++timers_, step.step);
-    if (is_spontaneous(step.step.action)) return true;
+    if (is_spontaneous(step.step.action)) {
+      end_backlogs(lockstep.stage().site(), step);
+      return true;
+    }
     const Move& wanted = moves_[step_];
     const auto is_wanted = [&](const Move& move) { return move.is_like(wanted); };
     if (const auto early = std::ranges::find_if(early_answers_, is_wanted);
@@ -115,12 +118,22 @@ class Attempt {
       return true;
     }
     lockstep.take({*move});
-    for (const Event& event : step.events) {
-      if (event.kind != EventKind::Refused) continue;
-      Site& site = lockstep.stage().site();
-      if (event.detail == Detail::Full) site.remove_other_traffic(site.queue(event.other.name));
-    }
+    end_backlogs(lockstep.stage().site(), step);
     return true;
+  }
+
+  // Other traffic leaves a queue that has refused a message, unless the backlog lasts.
+  static void end_backlogs(Site& site, const RunStep& step) {
+    std::map<Actor, std::ptrdiff_t> ends;
+    for (const Event& event : step.events) {
+      if (event.kind == EventKind::Refused && event.detail == Detail::Full) ++ends[event.other];
+    }
+    for (const NamedAnswer& answer : step.step.answers) {
+      if (answer.question == Question::BacklogLasts) --ends[answer.about];
+    }
+    for (const auto& [queue, count] : ends) {
+      if (count > 0) site.remove_other_traffic(site.queue(queue.name));
+    }
   }
 
   // A broker that is given the time writes what it has, so some losses need it to be given none.

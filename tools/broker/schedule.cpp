@@ -22,6 +22,8 @@ std::map<ActionKind, unsigned> draw_weights(Dice& dice) {
                                 ConfirmTimeout, ProducerCrash}) {
     weights[kind] = dice.one_of({0U, 1U, 3U});
   }
+  weights[SendFails] = weights[Send];
+  weights[PublishFails] = weights[HandleStale];
   return weights;
 }
 
@@ -29,7 +31,7 @@ Lockstep start(Cluster& cluster, std::uint64_t seed, const CampaignOptions& opti
   const Design design = random_design(seed, {cluster.model_version(), cluster.shape().nodes});
   Plan plan = observed_plan(design);
   if (options.alter_model) options.alter_model(plan);
-  Lockstep::Pace pace{.awaits_every_timer = true, .patience = options.patience};
+  Lockstep::Pace pace{.scope = Scope::Schedule, .patience = options.patience};
   for (const Queue& queue : design.queues) {
     pace.timers.emplace(ActionKind::ExpireMessage, queue.name);
     pace.timers.emplace(ActionKind::BacklogExpireMessage, queue.name);

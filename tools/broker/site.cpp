@@ -54,7 +54,7 @@ void Site::forget_probes() {
 void Site::await_quorum_log() {
   const bool has_log =
       std::ranges::count(setup_->design.queues, QueueType::Quorum, &Queue::type) > 0;
-  if (!has_log || cluster_->shape().nodes > 1) return;
+  if (!has_log || cluster_->nodes_up().empty()) return;
   const Queue marks{.name = "ackcheck: marks", .type = QueueType::Quorum, .max_length = 1};
   if (!marker_) {
     marker_ = open_confirming();
@@ -83,6 +83,8 @@ void Site::declare(const Queue& queue) {
     std::ranges::stable_partition(nodes, [&](unsigned node) { return node == home; });
     nodes.resize(std::min<std::size_t>(replicas, nodes.size()));
     mirror_queue(*cluster_, queue, nodes);
+  } else if (queue.type == QueueType::Classic) {
+    homes_[queue.name] = home;
   }
   declare_on(probe_at(home), queue);
 }
@@ -94,11 +96,18 @@ void Site::declare_on(Connection& connection, const Queue& queue) const {
   if (queue.type == QueueType::Quorum) cluster_->note_new_quorum_queue();
 }
 
-void Site::ensure(const Queue& queue, const std::shared_ptr<Connection>& client) {
+void Site::ensure(const Queue& queue, const std::shared_ptr<Connection>& client, unsigned node) {
   if (exists(queue)) return;
   if (!queue.exclusive) return declare(queue);
   declare_on(*client, queue);
   owners_[queue.name] = client;
+  homes_[queue.name] = node;
+}
+
+std::map<std::string, bool> Site::hosted_by(unsigned node) const {
+  std::map<std::string, bool> hosted;
+  for (const auto& [queue, home] : homes_) hosted[queue] = home == node;
+  return hosted;
 }
 
 std::optional<Depth> Site::depth(const Queue& queue) {

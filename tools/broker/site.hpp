@@ -34,7 +34,9 @@ class Site {
   void await_quorum_log();
 
   // Declares the queue unless it exists. An exclusive one then belongs to this client.
-  void ensure(const Queue& queue, const std::shared_ptr<Connection>& client);
+  void ensure(const Queue& queue, const std::shared_ptr<Connection>& client, unsigned node);
+  // For each classic queue without mirrors, whether it was last declared on this node.
+  [[nodiscard]] std::map<std::string, bool> hosted_by(unsigned node) const;
   // Of the design's own messages. Unset while that cannot be told.
   std::optional<Depth> depth(const Queue& queue);
   bool exists(const Queue& queue) { return queue_exists(reader_of(queue), queue.name); }
@@ -59,6 +61,7 @@ class Site {
   std::map<unsigned, std::unique_ptr<Connection>> probes_;
   std::unique_ptr<Connection> marker_;
   std::map<std::string, std::weak_ptr<Connection>> owners_;
+  std::map<std::string, unsigned> homes_;
   std::map<std::string, std::size_t> other_traffic_;
 };
 

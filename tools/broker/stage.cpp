@@ -9,14 +9,15 @@ namespace {
 
 using Line = Log::Line;
 
-std::vector<Publish> publishes_of(const Consumer& consumer) {
-  std::vector<Publish> publishes;
+// The publish steps of an instance share a channel, and only some may wait for an answer.
+Confirm confirm_mode_of(const Consumer& consumer) {
   for (const HandlerSteps& steps : step_lists_of(consumer)) {
     for (const HandlerStep& step : steps) {
-      if (step.kind == StepKind::Publish) publishes.push_back(step.publish);
+      const bool waits = step.kind == StepKind::Publish && step.publish.confirm != Confirm::None;
+      if (waits) return step.publish.confirm;
     }
   }
-  return publishes;
+  return Confirm::None;
 }
 
 }  // namespace
@@ -29,7 +30,8 @@ Stage::Stage(Cluster& cluster, Setup setup)
     const Actor actor = owner == design().consumers.end()
                             ? Actor{ActorKind::Queue, queue.name}
                             : Actor{ActorKind::Consumer, owner->name, 1};
-    site_.ensure(queue, connect(actor, Line::Consuming).connection);
+    const Client& client = connect(actor, Line::Consuming);
+    site_.ensure(queue, client.connection, client.node);
   }
   cluster.sync_disks();  // Only messages are to be at stake.
 }
@@ -66,6 +68,7 @@ void Stage::act(const Move& move, std::size_t count) {
       notice_dead(move);
       break;
     case BacklogFill:
+    case DropHead:
       site_.fill(site_.queue(actor.name));
       break;
     case BrokerCrash:
@@ -88,6 +91,7 @@ void Stage::act(const Move& move, std::size_t count) {
 
 void Stage::bring_about(const Event& deed) {
   if (deed.kind == EventKind::Published) publish(deed);
+  if (deed.kind == EventKind::NotConnected) fail_to_connect();
   if (deed.kind == EventKind::CommitSent) connection_of(deed.actor, Line::Publishing).commit();
   if (deed.kind == EventKind::Subscribed) subscribe(deed.actor);
   if (deed.kind == EventKind::ChannelClosed) hang_up(deed);
@@ -98,34 +102,28 @@ void Stage::bring_about(const Event& deed) {
 }
 
 void Stage::publish(const Event& deed) {
-  Confirm mode = Confirm::None;
-  bool awaited = true;
-  if (deed.actor.kind == ActorKind::Producer) {
-    mode = named(design().producers, deed.actor.name).confirm;
-  } else {
-    // The publish steps of an instance share a channel, and only some may wait for an answer.
-    awaited = false;
-    for (const Publish& step : publishes_of(consumer(deed.actor))) {
-      if (step.confirm == Confirm::None) continue;
-      mode = step.confirm;
-      awaited |= step.exchange == deed.other.name && step.key.value_or(deed.key) == deed.key &&
-                 step.persistent == deed.persistent && step.mandatory == deed.mandatory;
-    }
-  }
+  const bool by_producer = deed.actor.kind == ActorKind::Producer;
   Connection& connection = *connect(deed.actor, Line::Publishing).connection;
   if (!connection.is_open()) {
     connection.open_channel();
-    connection.select(mode);
+    connection.select(by_producer ? named(design().producers, deed.actor.name).confirm
+                                  : confirm_mode_of(consumer(deed.actor)));
   }
   declare_exchange(connection, design(), deed.other.name);
-  connection.publish(deed, awaited);
+  connection.publish(deed, by_producer || deed.awaited);
+}
+
+void Stage::fail_to_connect() const {
+  for (unsigned node = 1; node <= cluster_->shape().nodes; ++node) {
+    if (cluster_->takes_connections(node)) throw StagingError("a node takes the connection");
+  }
 }
 
 void Stage::subscribe(const Actor& instance) {
   const Consumer& settings = consumer(instance);
   Client& client = connect(instance, Line::Consuming);
   client.queue = settings.queue;
-  site_.ensure(site_.queue(settings.queue), client.connection);
+  site_.ensure(site_.queue(settings.queue), client.connection, client.node);
   HeaderTable arguments;
   // To the model, a classic queue that goes down or fails over ends its subscriptions. Unless told
   // so, a channel of 3.13 tries to subscribe again, and answers nothing meanwhile (C8).

@@ -57,6 +57,7 @@ class Stage {
   void act(const Move& move, std::size_t count);
   void bring_about(const Event& deed);
   void publish(const Event& deed);
+  void fail_to_connect() const;
   void subscribe(const Actor& instance);
   void hang_up(const Event& deed);
   void notice_dead(const Move& move);

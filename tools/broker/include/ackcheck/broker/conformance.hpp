@@ -31,7 +31,7 @@ struct CampaignOptions {
 struct Campaign {
   std::string version;  // Of the broker.
   std::uint64_t schedules = 0;
-  std::uint64_t cut_short = 0;  // Of those, at a crash that too many states of the model fit.
+  std::uint64_t cut_short = 0;  // Of those, where too many states fit, or the broker never rests.
   std::map<ActionKind, std::uint64_t> moves;
   std::map<std::string, std::uint64_t> observations;  // By kind, such as "redelivered".
   std::vector<Mismatch> mismatches;
