@@ -157,8 +157,11 @@ class Scaling {
   std::optional<Finding> after_piling_up(Witness& witness, const Violation& violation,
                                          const Steps& steps, const Scaled& scaled) {
     return show(witness, violation, [&](LongRun& run) {
-      run.send(scaled.sending.value_or(Step{}), scaled.by);
+      const Step sending = scaled.sending.value_or(Step{});
+      run.send(sending, scaled.by);
       run.follow(steps);
+      // The small design may have filled its queue before any consumer was there to take from it.
+      if (!is_lasting(violation.cause)) run.send(sending, small_->check.messages);
       return true;
     });
   }

@@ -182,10 +182,15 @@ void conclude(GuaranteeReport& report, const Plan& plan, const Reached& reached,
 
 Report complete_report(const Design& design, std::vector<GuaranteeReport> guarantees,
                        Budget& budget) {
-  Report report = {.guarantees = std::move(guarantees),
-                   .warnings = lint(design)};
+  Report report = {.guarantees = std::move(guarantees)};
   report.assumptions = assumptions_of(design, report);
-  warn_of_runs_without_faults(design, budget, report.warnings);
+  const auto stopped = budget.attempt([&] {
+    report.warnings = lint(design);
+    warn_of_runs_without_faults(design, budget, report.warnings);
+  });
+  if (stopped) {
+    report.warnings.push_back({"more-warnings", "there may be more warnings: " + *stopped, design.check.at});
+  }
   warn_of_stale_acceptances(design, report, report.warnings);
   for (const GuaranteeReport& each : report.guarantees) {
     report.stats.states += each.stats.states;

@@ -4,6 +4,7 @@
 // names a way in which that can fail.
 #include "branches.hpp"
 
+#include <ackcheck/model/checkpoint.hpp>
 #include <ackcheck/model/parts.hpp>
 #include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>
@@ -94,6 +95,7 @@ class BranchFinder {
   }
 
   void join_along(const Form& form) {
+    checkpoint();
     const QueuePlan& queue = plan_.queues[form.queue];
     for (const Index debt : form.standing.debts) {
       const DebtPlan& owed = plan_.debts[debt];
@@ -220,6 +222,7 @@ std::vector<Focus> foci_of(const Blueprint& plan) {
   std::vector<Focus> foci;
   const Indexes freeing = places_where_messages_free_others(plan);
   for (const Branch& branch : find_branches(plan)) {
+    checkpoint();
     std::vector<bool>& places = foci.emplace_back().places;
     places.resize(plan.producers.size() + plan.queues.size() + plan.consumers.size());
     for (const Index producer : branch.producers) places[producer] = true;

@@ -64,6 +64,13 @@ Conduct conduct_of(const ConsumerPlan& consumer, const Blueprint& plan) {
   return conduct;
 }
 
+// R20: a transient message that a restart drops takes the redelivered flag from those behind it.
+bool reads_flag_that_others_clear(const ConsumerPlan& consumer, const Blueprint& plan) {
+  return consumer.on_redelivered_failure != consumer.on_failure &&
+         plan.faults.contains(Fault::BrokerCrash) &&
+         any_form_in(plan, consumer.queue, [](const Form& form) { return !form.persistent; });
+}
+
 // Others fill a queue, keep its consumers busy, or are what its mirrors lack. One publish closes
 // the channel of the others, or declares an exchange that reroutes them.
 Indexes places_where_broker_links(const Blueprint& plan) {
@@ -79,6 +86,9 @@ Indexes places_where_broker_links(const Blueprint& plan) {
            (plan.exchanges_may_vanish && std::ranges::any_of(route.hops, has_alternate));
   };
   Indexes places;
+  for (const ConsumerPlan& consumer : plan.consumers) {
+    if (reads_flag_that_others_clear(consumer, plan)) places.push_back(consumer.place);
+  }
   for (const QueuePlan& queue : plan.queues) {
     if (feels_others(queue)) places.push_back(queue.place);
   }

@@ -1,6 +1,7 @@
 // Which length limits the checked messages might reach. One message becomes many copies where its
 // paths fork and meet again, where a fault repeats it, and where a sender or a loop repeats one
 // publish because another fails. Each count here errs on the high side.
+#include <ackcheck/model/checkpoint.hpp>
 #include <ackcheck/model/packed_world.hpp>
 #include <algorithm>
 #include <cmath>
@@ -22,6 +23,7 @@ bool is_short(const QueuePlan& queue, const Blueprint& plan) {
 // What the routes of one sender can do.
 struct Sending {
   bool leaves_copies = false;     // Even when a publish fails.
+  bool dead_letters_refusals = false;
   bool fails_for_a_time = false;  // Under one fault, which a search bounds (rules/repeats.hpp).
   bool fails_for_ever = false;
 
@@ -33,7 +35,8 @@ struct Sending {
         plan.faults.intersects({Fault::BrokerCrash, Fault::PowerLoss, Fault::NodeLoss});
     for (const Route::Target& target : route.targets) {
       const QueuePlan& queue = plan.queues[target.queue];
-      leaves_copies |= queue.overflow == Overflow::RejectPublishDlx;
+      dead_letters_refusals |= queue.overflow == Overflow::RejectPublishDlx;
+      leaves_copies |= dead_letters_refusals;
       const bool refuses = queue.has_length_limit && queue.overflow != Overflow::DropHead;
       if (!route.confirmed) continue;
       fails_for_a_time |= loses_nodes || (refuses && plan.faults.contains(Fault::Backlog));
@@ -95,6 +98,10 @@ class Copies {
     forks_.resize(sending.size());
     for (Index place = 0; place < plan.producers.size(); ++place) {
       repeats_[place] = repeats_of(plan.producers[place], sending[place]);
+    }
+    for (const QueuePlan& queue : plan.queues) {
+      // D26: a target may dead-letter two tries of a held dead letter before it takes the third.
+      if (queue.holds_dead_letters && sending[queue.place].dead_letters_refusals) repeats_[queue.place] = 3;
     }
     for (const ConsumerPlan& consumer : plan.consumers) {
       repeats_[consumer.place] = repeats_of(consumer, sending[consumer.place], plan);
@@ -166,6 +173,7 @@ void mark_fillable_queues(Blueprint& plan) {
     QueuePlan& queue = plan.queues[index];
     queue.fillable = is_short(queue, plan);
     if (queue.fillable || !queue.reached || queue.max_length == kUnlimited) continue;
+    checkpoint();
     if (!copies) copies.emplace(plan);
     queue.fillable = copies->most_in(index) * by_faults > queue.max_length;
   }

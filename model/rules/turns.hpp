@@ -62,6 +62,10 @@ inline bool carry_on(System& sys, Queue& queue) {
 // R16: a node that is stopped closes its channels one by one while its queues go on working. What
 // is still held when they stop is dealt with as after a kill.
 inline void close_channels_in_turn(System& sys) {
+  // What further merged dead connections could do here, they can do just before the stop.
+  for (Queue& queue : sys.queues) {
+    for (DeadConnection& dead : queue.dead) dead.many = 0;
+  }
   const auto can_pass_on = [&](Queue& queue) {
     return (count_subscribers(queue) > 1 || queue.plan->has_dead_letter_exchange) &&
            has_holder(sys, queue);

@@ -192,12 +192,27 @@ TEST(Cluster, C3_C5_WithoutAMajorityTheConfirmWaits) {
   given({kQuorum, kThreeNodes})
       .crash_broker()
       .crash_broker()
-      .publish()
+      .take(Send)
+      .take(Route, "", {{.question = Question::WaitsForMajority, .about = {ActorKind::Queue, "q"}, .value = 1}})
       .expect_impossible(Answer)
       .restart()
       .confirm()
       .expect({Confirmed, 1})
       .expect_queue("q", "1");
+}
+
+TEST(Cluster, C4_OrElseItIsANack) {
+  given({kQuorum, kThreeNodes}).crash_broker().crash_broker().publish().confirm().expect({Nacked, 1});
+}
+
+TEST(Outage, EachResendFailsWhileNoNodeIsUp) {
+  given({"producers.p.retries=2"})
+      .take(Send)
+      .crash_broker()
+      .take(SendFails)
+      .expect_no({Reported, 1})
+      .take(SendFails)
+      .expect({Reported, 1});
 }
 
 TEST(Cluster, C7_C8_AClassicQueueThatIsDownNacksAndCancels) {

@@ -39,7 +39,7 @@ TEST(LargeNumbers, TheTraceIsARunOfTheTrueSize) {
 
 TEST(LargeNumbers, OneTooLargeToShowIsNoPass) {
   Design design = never_acks(65'535);
-  design.consumers[0].instances = 1000;
+  design.consumers[0].instances = 2;
   const Report report = check(design);
   EXPECT_EQ(report.verdict(), Verdict::Inconclusive);
   EXPECT_THAT(report.guarantees[0].gaps, ElementsAre(HasSubstr("prefetch 65535 of consumer c")));

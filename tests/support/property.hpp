@@ -29,7 +29,7 @@ inline BoundedCheck check_up_to(std::uint64_t most_states, const Design& design,
   std::atomic<bool> enough = false;
   const auto watch = [&](const Progress& progress) { enough = progress.done > most_states; };
   const Limits limits = {
-      .threads = 1, .time = std::chrono::hours(1), .cancel = &enough, .on_progress = watch};
+      .threads = 1, .time = std::chrono::hours(1), .cancel = &enough, .on_progress = watch, .grace = std::chrono::hours(1)};
   return {check(design, {reductions, limits, false}), enough.load()};
 }
 

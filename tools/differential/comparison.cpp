@@ -35,7 +35,8 @@ Report check_up_to(std::uint64_t most_states, const Design& design, CheckOptions
       .threads = 1,
       .time = std::chrono::hours(1),
       .cancel = &enough,
-      .on_progress = [&](const Progress& progress) { enough = progress.done > most_states; }};
+      .on_progress = [&](const Progress& progress) { enough = progress.done > most_states; },
+      .grace = std::chrono::hours(1)};
   return check(design, options);
 }
 
