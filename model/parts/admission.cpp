@@ -198,7 +198,7 @@ Reductions admitted_for(const std::vector<std::string>& features, Guarantee guar
   for (const std::string& feature : features) {
     const auto row = std::ranges::find_if(
         groups(), [&](const GroupRow& each) { return std::ranges::count(each.features, feature) > 0; });
-    if (row == groups().end()) return {};
+    if (row == groups().end()) return Reductions{};
     used.insert(row->group);
   }
   Reductions admitted;

@@ -24,7 +24,8 @@ void forget_unread_flags(Blueprint& plan) {
 
 // Short outages. A node may be back at once if, while it is down, others can only wait for it or
 // carry on as they could later. That is not so where a publish can fail meanwhile. A producer's
-// failures only end in a report, which cannot lose the copy that a search follows.
+// failures only end in a report, which cannot lose the copy that a search follows. A cluster also has
+// to keep its majority, which rules/reductions.hpp asks of each state.
 bool outages_only_delay(const Blueprint& plan) {
   if (plan.nodes == 1) {
     const auto can_fail = [&](const Route& route) {
@@ -38,8 +39,7 @@ bool outages_only_delay(const Blueprint& plan) {
   const auto is_quorum = [](const QueuePlan& queue) {
     return queue.type == QueueType::Quorum && !queue.zero_ttl && queue.max_length > 0;
   };
-  const bool keeps_majority = plan.max_faults < (plan.nodes + 1) / 2;
-  return keeps_majority && std::ranges::all_of(plan.queues, is_quorum) && !plan.exchanges_may_vanish;
+  return std::ranges::all_of(plan.queues, is_quorum) && !plan.exchanges_may_vanish;
 }
 
 }  // namespace

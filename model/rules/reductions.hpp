@@ -96,8 +96,15 @@ inline std::optional<Action> commuting_action(System& sys, bool faults_remain) {
   return std::nullopt;
 }
 
+// Short outages, in a cluster: only if no fault, past or to come, can cost it its majority.
+inline bool may_restart_at_once(const System& sys, bool faults_remain) {
+  if (sys.cluster->down == 0 || !sys.plan.uses(Reduction::ShortOutages)) return false;
+  const Index most_down = faults_remain ? sys.plan.max_faults : count_nodes(sys.cluster->down);
+  return sys.plan.nodes == 1 || most_down <= sys.plan.nodes - sys.majority();
+}
+
 inline std::optional<Action> eager_action(System& sys, bool faults_remain) {
-  if (sys.cluster->down != 0 && sys.plan.uses(Reduction::ShortOutages)) {
+  if (may_restart_at_once(sys, faults_remain)) {
     return Action{ActionKind::Restart,
                   static_cast<Index>(std::countr_zero(Index{sys.cluster->down}))};
   }

@@ -193,7 +193,7 @@ TEST(Cluster, C3_C5_WithoutAMajorityTheConfirmWaits) {
       .crash_broker()
       .crash_broker()
       .take(Send)
-      .take(Route, "", {{.question = Question::WaitsForMajority, .about = {ActorKind::Queue, "q"}, .value = 1}})
+      .take(Route, "", {{Question::WaitsForMajority, 1}})
       .expect_impossible(Answer)
       .restart()
       .confirm()
