@@ -23,6 +23,13 @@ struct Scaled {
   Index queue = 0;
   std::uint64_t by = 0;         // How many more copies it takes to reach the true number.
   std::optional<Step> sending;  // What piles up there. Unset where copies multiply.
+  unsigned poisoned = 0;        // How many poison messages it takes to fill the true windows.
+};
+
+// The prefetch windows of a queue's consumers.
+struct Windows {
+  std::set<Index> consumers;
+  std::uint64_t room = 0;  // kUnlimited or more if one has no limit.
 };
 
 Step sending_of(const Pile& pile) {
@@ -38,7 +45,8 @@ class Scaling {
 
   // One message of each suspect kind is sent, to see whether it stays.
   void scale_piles() {
-    const std::vector<Pile> piles = possible_piles(plan_);
+    std::vector<Pile> piles = possible_piles(plan_);
+    std::erase_if(piles, [](const Pile& pile) { return pile.takes_poison; });
     if (piles.empty()) return;
     Plan trial = plan_;
     trial.messages = piles.size();
@@ -50,8 +58,26 @@ class Scaling {
     }
     for (const Pile& pile : piles) {
       const QueueContents contents = run.contents(pile.queue);
-      if (contents.size == 0 || std::ranges::count(scaled_, pile.queue, &Scaled::queue) > 0) continue;
+      if (contents.size == 0 || is_scaled(pile.queue)) continue;
       scale_pile(pile, contents.head.front().status != QueuedMessage::Status::DeadLetter);
+    }
+  }
+
+  // Each poison message costs a fault, so only windows that the faults allowed can fill count.
+  void scale_windows_for_poison() {
+    for (const Pile& pile : possible_piles(plan_)) {
+      const Windows windows = windows_of(pile.queue);
+      if (!pile.takes_poison || is_scaled(pile.queue) || windows.room < plan_.messages ||
+          windows.room > plan_.max_faults || windows.room >= kUnlimited) {
+        continue;
+      }
+      scale_windows(windows);
+      Check& check = small().check;
+      const auto slots = static_cast<unsigned>(windows.consumers.size());
+      check.faults = {Fault::PoisonMessage};
+      check.max_faults = scaled_.empty() ? slots : std::max(check.max_faults, slots);
+      give_messages(check, check.max_faults + 1);
+      scaled_.push_back({pile.queue, windows.room - slots, sending_of(pile), static_cast<unsigned>(windows.room)});
     }
   }
 
@@ -88,13 +114,35 @@ class Scaling {
     }
     if (!in_full) return;
     std::ranges::copy(report.gaps, std::back_inserter(result.gaps));
-    result.scaled = names_;
+    std::ranges::copy(names_, std::back_inserter(result.scaled));
   }
 
  private:
   Design& small() {
     if (!small_) small_ = std::make_shared<Design>(design_);
     return *small_;
+  }
+
+  [[nodiscard]] bool is_scaled(Index queue) const {
+    return std::ranges::count(scaled_, queue, &Scaled::queue) > 0;
+  }
+
+  [[nodiscard]] Windows windows_of(Index queue) const {
+    Windows windows;
+    for (const Index instance : plan_.queues[queue].instances) {
+      const Index consumer = plan_.instances[instance].consumer;
+      windows.room += plan_.consumers[consumer].prefetch;
+      windows.consumers.insert(consumer);
+    }
+    return windows;
+  }
+
+  void scale_windows(const Windows& windows) {
+    for (const Index consumer : windows.consumers) {
+      small().consumers[consumer].prefetch = small().consumers[consumer].instances = 1;
+      names_.push_back(number_words(plan_.places[plan_.consumers[consumer].place], "prefetch",
+                                    plan_.consumers[consumer].prefetch));
+    }
   }
 
   void scale_length(Index queue, Index to) {
@@ -106,27 +154,17 @@ class Scaling {
   // Messages fill the windows of the consumers, and then the queue.
   void scale_pile(const Pile& pile, bool fills_windows) {
     const QueuePlan& queue = plan_.queues[pile.queue];
-    std::set<Index> consumers;
-    std::uint64_t true_room = 0;
-    for (const Index instance : fills_windows ? queue.instances : Indexes{}) {
-      const Index consumer = plan_.instances[instance].consumer;
-      if (plan_.consumers[consumer].prefetch == kUnlimited) return;
-      true_room += plan_.consumers[consumer].prefetch;
-      consumers.insert(consumer);
-    }
+    const Windows windows = fills_windows ? windows_of(pile.queue) : Windows{};
+    if (windows.room >= kUnlimited) return;
     const bool is_limited = queue.max_length != kUnlimited;
     const Index length = is_limited ? std::min(queue.max_length, 1U) : 0;
-    true_room += is_limited ? queue.max_length : 0;
+    const std::uint64_t true_room = windows.room + (is_limited ? queue.max_length : 0);
     const Index overshoot = is_limited && queue.type == QueueType::Quorum ? 1 : 0;  // L4
     if (true_room + overshoot < plan_.messages) return;
 
     if (is_limited) scale_length(pile.queue, length);
-    for (const Index consumer : consumers) {
-      small().consumers[consumer].prefetch = small().consumers[consumer].instances = 1;
-      names_.push_back(number_words(plan_.places[plan_.consumers[consumer].place], "prefetch",
-                                    plan_.consumers[consumer].prefetch));
-    }
-    const Index room = consumers.size() + length;
+    scale_windows(windows);
+    const Index room = windows.consumers.size() + length;
     give_messages(small().check, std::max(small().check.messages, room + overshoot + 1));
     scaled_.push_back({pile.queue, true_room - room, sending_of(pile)});
   }
@@ -158,6 +196,11 @@ class Scaling {
                                          const Steps& steps, const Scaled& scaled) {
     return show(witness, violation, [&](LongRun& run) {
       const Step sending = scaled.sending.value_or(Step{});
+      if (scaled.poisoned > 0) {
+        run.send(sending, scaled.poisoned, scaled.queue);
+        run.send(sending, 1);
+        return true;
+      }
       run.send(sending, scaled.by);
       run.follow(steps);
       // The small design may have filled its queue before any consumer was there to take from it.
@@ -242,6 +285,12 @@ AtLimits reach_large_numbers(const Design& design, const Plan& plan, const Guara
     Scaling piles(design, plan, budget);
     piles.scale_piles();
     piles.examine_scaled(known, examine, !is_violated, result);
+  }
+  // The other guarantees are broken by the first poison message that stays, or by none.
+  if (!gives_messages(design.check) && plan.guarantee == Guarantee::AtLeastOnce && !is_violated) {
+    Scaling poisoned(design, plan, budget);
+    poisoned.scale_windows_for_poison();
+    poisoned.examine_scaled(known, examine, !result.is_violated(), result);
   }
   // A search that is complete has counted every copy.
   if (known.verdict == Verdict::Inconclusive && !result.is_violated()) {

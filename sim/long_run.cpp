@@ -21,9 +21,11 @@ void LongRun::follow(std::span<const Step> steps) {
   }
 }
 
-void LongRun::send(const Step& sending, std::uint64_t count) {
+void LongRun::send(const Step& sending, std::uint64_t count, Index poison_queue) {
   const auto come_to_rest = [&] {
-    for (std::uint64_t steps = 0; steps < patience_ && work(std::nullopt);) ++steps;
+    for (std::uint64_t steps = 0; steps < patience_; ++steps) {
+      if (!poison(poison_queue) && !work(std::nullopt)) return;
+    }
   };
   for (come_to_rest(); count > 0 && !is_over() && allows(*world_, sending.action); --count) {
     take(sending);
@@ -68,6 +70,15 @@ bool LongRun::work(std::optional<Index> client_place) {
   // Taking turns keeps one loop from holding up the rest.
   take({actions[steps_.size() % actions.size()]});
   return true;
+}
+
+bool LongRun::poison(Index queue) {
+  if (queue == kNone || is_over()) return false;
+  const Indexes& instances = plan_.queues[queue].instances;
+  const auto can_strike = [&](Index instance) { return allows(*world_, {ActionKind::Poison, instance}); };
+  const auto victim = std::ranges::find_if(instances, can_strike);
+  if (victim != instances.end()) take({{ActionKind::Poison, *victim}});
+  return victim != instances.end();
 }
 
 void LongRun::take(const Step& step) {

@@ -38,7 +38,11 @@ class PileFinder {
       for (const Route::Target& target : route.targets) {
         if (!target.usual || seen_[target.form]) continue;
         seen_[target.form] = true;
-        if (may_stay(plan_.forms[target.form], waiting)) piles.push_back({target.queue, producer, key});
+        if (may_stay(plan_.forms[target.form], waiting)) {
+          piles.push_back({target.queue, producer, key});
+        } else if (plan_.faults.contains(Fault::PoisonMessage) && !plan_.queues[target.queue].instances.empty()) {
+          piles.push_back({target.queue, producer, key, true});
+        }
       }
     }
   }

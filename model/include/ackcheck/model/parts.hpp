@@ -46,13 +46,13 @@ std::optional<std::size_t> most_findings(const Blueprint& plan);
 // Of the client or the queue that takes the action. None for a node.
 Index place_of(const Blueprint& plan, Action action);
 
-// A queue in which a producer's messages might stay for good, even without a fault.
+// A queue in which a producer's messages might stay for good.
 struct Pile {
   Index queue = 0;
   Index producer = 0;
   Index key = 0;
+  bool takes_poison = false;  // Otherwise it takes no fault at all.
 };
-// Only those queues that have a length limit or a consumer's prefetch to pile up against.
 std::vector<Pile> possible_piles(const Blueprint& plan);
 
 // A branch within the plan of the whole. The rest can stand still without changing its fate.

@@ -1,4 +1,4 @@
-// Runs that go on without faults until a queue or a prefetch window is full, however large it is.
+// Runs that go on until a queue or a prefetch window is full, however large it is.
 #pragma once
 
 #include <ackcheck/sim/budget.hpp>
@@ -14,8 +14,9 @@ class LongRun {
 
   // Skips the steps that are not allowed.
   void follow(std::span<const Step> steps);
-  // Sends so many messages, and lets the system come to rest after each.
-  void send(const Step& sending, std::uint64_t count);
+  // Sends so many messages, and lets the system come to rest after each. With a queue, each turns
+  // out to be poison there.
+  void send(const Step& sending, std::uint64_t count, Index poison_queue = kNone);
   // Lets the broker and one client, or all, work on without new messages until so many more copies
   // have come to the queue. Returns false if they stop coming.
   bool flood(Index queue, std::uint64_t copies, std::optional<Index> client_place);
@@ -28,6 +29,8 @@ class LongRun {
   [[nodiscard]] bool is_over() const;
   // Takes a step that sends nothing new. Returns false if there is none.
   bool work(std::optional<Index> client_place);
+  // Returns false if no handler of the queue is about to process a healthy message.
+  bool poison(Index queue);
   void take(const Step& step);
 
   const Plan& plan_;
