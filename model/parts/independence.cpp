@@ -161,6 +161,14 @@ bool disturbs_other_deliveries(const ConsumerPlan& consumer, const Blueprint& pl
 }
 
 bool messages_are_independent(const Blueprint& plan) {
+  // A queue that does not ask for progress may owe it to another producer's messages.
+  const auto asks_nothing = [](const QueuePlan& queue) {
+    return queue.reached && !queue.bystander && !queue.watched;
+  };
+  if (plan.guarantee == Guarantee::Progress && plan.producers.size() > 1 &&
+      std::ranges::any_of(plan.queues, asks_nothing)) {
+    return false;
+  }
   const auto disturbs = [&](const ConsumerPlan& each) {
     return disturbs_other_deliveries(each, plan);
   };

@@ -173,6 +173,14 @@ inline void use_marker(System& sys, const Handler& handler, Instruction::Kind ki
   go_on(sys, handler);
 }
 
+// It may yet process or publish the message, and then takes the blame back.
+inline void blame_ack(System& sys, const Handler& handler) {
+  const Job& job = handler.job();
+  if (job.excused || handler.stale) return;
+  blame(sys, job.message, sys.form(job.form).standing, Cause::AckedUnprocessed,
+        handler.instance.plan->place);
+}
+
 inline void send_settlement(System& sys, const Handler& handler, StepKind step) {
   Instance& instance = handler.instance;
   Job& job = handler.job();
@@ -183,8 +191,8 @@ inline void send_settlement(System& sys, const Handler& handler, StepKind step) 
   } else {
     instance.settlements.push_back({.tag = job.tag,
                                     .step = static_cast<Small>(step),
-                                    .stale = handler.stale,
-                                    .excused = job.excused});
+                                    .stale = handler.stale});
+    if (step == StepKind::Ack || step == StepKind::AckMultiple) blame_ack(sys, handler);
     ACKCHECK_TELL(sys, SettlementSent, .actor = at(instance), .other = at(sys.queue_of(instance)),
                   .message = job.message, .step = step, .count = job.tag, .again = handler.stale);
   }
@@ -203,12 +211,16 @@ inline void publish_onward(System& sys, const Handler& handler) {
   handler.job().waiting = 1;
 }
 
-// If the queue has been told to forget the message, the handler now answers for it alone.
+// Whether the queue has been told to forget the message, so that the handler answers for it alone.
+inline bool has_only_copy(const Handler& handler) {
+  return handler.instance.plan->auto_ack || (handler.job().settled && !handler.stale);
+}
+
 inline void fail_publish(System& sys, const Handler& handler) {
   const Route& route = sys.route(route_of(sys, handler));
   Job& job = handler.job();
   job.excused = 0;
-  if (handler.instance.plan->auto_ack || (job.settled && !handler.stale)) {
+  if (has_only_copy(handler)) {
     blame_publish(sys, job.message, route.standing, letting_go(handler.instance), route.place);
   }
   fail_step(sys, handler);
@@ -232,17 +244,20 @@ inline void fail_to_publish(System& sys, Instance& instance) {
   fail_publish(sys, handler);
 }
 
-// The handler that waits for this publish learns how it went.
-inline void resume(System& sys, Instance& instance, const Publication& publication,
-                   std::optional<Outcome> outcome) {
+inline Handler handler_waiting_for(System& sys, Instance& instance, const Publication& publication) {
   const auto waits_for_it = [&](Index number) {
     const Handler handler = handler_at(instance, number);
     return handler.job().waiting && handler.job().message == publication.message &&
            route_of(sys, handler) == publication.route;
   };
   const Index count = instance.stale.size() + instance.jobs.size();
-  const Handler handler =
-      handler_at(instance, sys.choose_where(Question::WhichHandler, 0, count, waits_for_it));
+  return handler_at(instance, sys.choose_where(Question::WhichHandler, 0, count, waits_for_it));
+}
+
+// The handler that waits for this publish learns how it went.
+inline void resume(System& sys, Instance& instance, const Publication& publication,
+                   std::optional<Outcome> outcome) {
+  const Handler handler = handler_waiting_for(sys, instance, publication);
   handler.job().waiting = 0;
   const Route& route = sys.route(publication.route);
   if (outcome && !route.ignores.contains(*outcome)) return fail_publish(sys, handler);
@@ -281,15 +296,15 @@ inline void crash(System& sys, Instance& instance) {
   }
   if (instance.publisher != kNone) {
     close_publisher(sys, sys.publishers[instance.publisher], Detail::ClientCrash,
-                    [](const auto&) {});
+                    [&](const Publication& sent) {
+      if (sent.stage != Stage::InFlight || !has_only_copy(handler_waiting_for(sys, instance, sent))) return;
+      const Route& route = sys.route(sent.route);
+      blame_publish(sys, sent.message, route.standing, Cause::LostInFlight, route.place);
+    });
   }
   for (List<Job>* jobs : {&instance.stale, &instance.jobs}) {
     for (const Job& job : *jobs) {
       destroy_frame(instance, job.next);
-      if (job.settled && job.excused) {  // It had only passed some of its debts on.
-        blame_unless_blamed(sys, job.message, sys.form(job.form).standing, letting_go(instance),
-                            instance.plan->place);
-      }
       end_job(sys, instance, job);
     }
     jobs->clear();

@@ -131,16 +131,7 @@ inline void release(System& sys, Index message, const Standing& standing, Cause 
   }
 }
 
-// A keeper that knows of a failure lets go all the same: a loss is its own doing.
-inline void give_up(System& sys, Index message, const Standing& standing, Cause cause,
-                    Index place) {
-  for (const Index index : standing.kept) {
-    Debt& debt = debt_of(sys, message, index);
-    if (debt.open && --debt.keepers == 0) lose(sys, message, index, cause, place);
-  }
-}
-
-// A copy is lost.
+// A copy is lost, or a keeper that knows of a failure lets go all the same.
 inline void destroy(System& sys, Index message, const Standing& standing, Cause cause,
                     Index place) {
   blame(sys, message, standing, cause, place);

@@ -16,11 +16,19 @@ inline bool may_take_ack(const System& sys, const Instance& instance) {
          instance.settlements[0].step == static_cast<Small>(StepKind::Ack);
 }
 
-// The run that keeps the queue's copy is the one in which the delivery never arrives. So a handler
-// that has not begun is left to wait, even if it begins with the ack.
-inline bool may_send_ack(Instance& instance) {
-  return !instance.jobs.empty() && instance.plan->concurrency == 1 && instance.jobs[0].started() &&
-         Handler{instance, false, 0}.instruction().is(StepKind::Ack);
+// The order of such acks decides who is blamed. And a handler that starts with one must be left to
+// wait, for the run in which its delivery never arrives.
+inline bool would_ack_too_soon(System& sys, const Handler& handler) {
+  const Job& job = handler.job();
+  const auto is_open = [&](Index debt) { return debt_of(sys, job.message, debt).open != 0; };
+  return handler.instruction().is(StepKind::Ack) && !job.excused &&
+         std::ranges::any_of(sys.form(job.form).standing.kept, is_open);
+}
+
+inline bool may_send_ack(System& sys, Instance& instance) {
+  if (instance.jobs.empty() || instance.plan->concurrency > 1) return false;
+  const Handler handler = {instance, false, 0};
+  return handler.instruction().is(StepKind::Ack) && !would_ack_too_soon(sys, handler);
 }
 
 // Whether the publisher's oldest answer is a confirm that settles just that one publish.
@@ -54,7 +62,7 @@ inline bool may_confirm(const System& sys, const Publisher& publisher, bool faul
 inline std::optional<Action> action_that_ends_a_copy(System& sys, bool faults_remain) {
   for (Instance& instance : sys.instances) {
     if (may_take_ack(sys, instance)) return Action{ActionKind::Settle, instance.index};
-    if (may_send_ack(instance)) return Action{ActionKind::Handle, instance.index};
+    if (may_send_ack(sys, instance)) return Action{ActionKind::Handle, instance.index};
   }
   for (const Publisher& publisher : sys.publishers) {
     if (may_confirm(sys, publisher, faults_remain)) {

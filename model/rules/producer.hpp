@@ -40,7 +40,7 @@ inline void count_as_sent(System& sys, const Producer& producer, Index message,
   const Cause cause = ignored ? ignoring(*ignored) : Cause::None;
   ACKCHECK_TELL(sys, Forgotten, .actor = at(producer), .message = message, .cause = cause);
   if (ignored) {
-    give_up(sys, message, owed_for(sys, message), cause, producer.index);
+    destroy(sys, message, owed_for(sys, message), cause, producer.index);
   } else {
     release(sys, message, owed_for(sys, message), Cause::Unroutable, producer.index);
   }
@@ -165,7 +165,7 @@ inline void take_return(System& sys, Producer& producer, const Publication& publ
   if (!producer.plan->ignores.contains(Outcome::Return)) {
     return report(sys, producer, publication.message, owed);
   }
-  give_up(sys, publication.message, owed, Cause::ReturnIgnored, producer.index);
+  destroy(sys, publication.message, owed, Cause::ReturnIgnored, producer.index);
   if (publication.awaited) count_as_sent(sys, producer, publication.message, Outcome::Return);
 }
 
@@ -265,7 +265,7 @@ inline void time_out(System& sys, Producer& producer) {
 
 inline void crash(System& sys, Producer& producer) {
   const auto die_with = [&](Index message) {
-    give_up(sys, message, owed_for(sys, message), Cause::ProducerCrashed, producer.index);
+    destroy(sys, message, owed_for(sys, message), Cause::ProducerCrashed, producer.index);
     clear_record(sys, producer, message);
   };
   close_publisher(sys, channel_of(sys, producer), Detail::ClientCrash, [&](const auto& sent) {

@@ -29,10 +29,10 @@ inline bool may_drop_settlement_at_once(Instance& instance) {
 
 // Once faults are spent, nothing closes the channel of a calm consumer. A step of its one handler
 // then commutes with every other step, unless it touches what another handler reads.
-inline bool step_commutes(const System& sys, const Handler& handler) {
+inline bool step_commutes(System& sys, const Handler& handler) {
   const Instruction& next = handler.instruction();
   const ConsumerPlan& consumer = *handler.instance.plan;
-  if (next.settles()) return true;
+  if (next.settles()) return !would_ack_too_soon(sys, handler);
   if (next.is(StepKind::Publish)) {
     return handler.instance.stale.empty() && can_step(sys, handler) &&
            !sys.plan.exchanges_may_vanish &&

@@ -5,7 +5,7 @@
 
 namespace ackcheck::ACKCHECK_RULES {
 
-// `cause` is what an ack is blamed for if the message turns out not to be processed, if anything.
+// `cause` is for an ack that settles another delivery than its handler's own.
 inline void settle_one(System& sys, Queue& queue, Instance& instance, Index position, StepKind step,
                        Cause cause) {
   Entry& held = queue.entries[position];
@@ -32,8 +32,7 @@ inline void settle(System& sys, Queue& queue, Instance& instance) {
   instance.settlements.erase(0);
   const Index position = find_delivery(queue, instance, settlement.tag);
   if (position == kNone) return close_channel(sys, instance, Detail::UnknownTag);  // K6
-  const Cause cause = settlement.excused ? Cause::None : Cause::AckedUnprocessed;
-  settle_one(sys, queue, instance, position, step, settlement.stale ? Cause::StaleAck : cause);
+  settle_one(sys, queue, instance, position, step, settlement.stale ? Cause::StaleAck : Cause::None);
   if (step != StepKind::AckMultiple) return;
 
   // K5. Going down from the newest leaves the lower tags as they are.

@@ -140,8 +140,7 @@ struct Settlement {
   Small tag;
   Small step : 4;
   Small stale : 1;  // Its tag is from an earlier channel.
-  Small excused : 1;
-  Small spare : kSmallBits - 6;
+  Small spare : kSmallBits - 5;
 };
 
 // Clients and classic queues are not placed on nodes in advance. Each has a set of nodes that it is

@@ -62,6 +62,35 @@ TEST(OneCopy, AFailureThatItsSenderHearsOfIsNotBlamed) {
   EXPECT_EQ(found_in(design), ids_of(exact));
 }
 
+TEST(OneCopy, EachLossIsBlamedWhereItsCopyEnds) {
+  const std::string unconfirmed = publish_to("q1", "confirm: none");
+  const std::vector<std::pair<Overrides, std::set<std::string>>> rows = {
+      {{"consumers.c1.handler=[" + publish_to("park") + ", ack, process]", "consumers.c1.on-failure=[]",
+        "check.faults=[poison-message]"},
+       {"acked-unprocessed@consumer.c1"}},
+      {{"consumers.c0.handler=[process, ack, " + unconfirmed + "]", "check.faults=[broker-nack]"},
+       {"refused-unnoticed@queue.q1"}},
+      {{"broker.nodes=2", "producers.app.ignores=[return]", "check.max-faults=2",
+        "consumers.c0.handler=[process, ack]", "check.faults=[node-loss, consumer-crash]"},
+       {"disk-lost@queue.q0", "return-ignored@producer.app"}},
+  };
+  for (auto [changes, ids] : rows) {
+    changes.insert(changes.begin(), "check={max-faults: 1, messages: 1}");
+    const Design design = pipeline(2, changes);
+    EXPECT_EQ(ids_of(check(design, {.reductions = false})), ids);
+    EXPECT_EQ(found_in(design), ids);
+  }
+}
+
+TEST(IndependentMessages, KeepAQueueThatOwesProgressToAnotherProducer) {
+  const Design design = pipeline(
+      2, {"consumers.c0.handler=[process, ack]", "queues.q0.guarantees=[]",
+          "queues.q1.dead-letter-exchange=x", "queues.q1.dead-letter-routing-key=wait",
+          "producers.other={exchange: x, keys: [q1]}",
+          "check={guarantees: [progress], faults: [poison-message], max-faults: 1, messages: 1}"});
+  EXPECT_EQ(found_in(design), ids_of(check(design, {.reductions = false})));
+}
+
 TEST(Branches, KeepAnOutsiderWhoDeclaresAVanishedExchangeAgain) {
   const Design design = one_queue(
       {"broker.version=4.1", "exchanges.events={alternate-exchange: spill}",
