@@ -102,7 +102,7 @@ bool GuaranteeCheck::add_up(const Evidence& evidence, bool is_cut_short, Guarant
       kept = &steps;
     }
     if (!counted.insert(&result).second) {
-      reductions.insert("identical parts checked once");
+      reductions.insert(kCheckedOnce);
       continue;
     }
     report.stats.states += result.states;

@@ -20,10 +20,10 @@ std::vector<Piece> by_producer(Part part, Guarantee guarantee, unsigned messages
   std::vector<Piece> pieces;
   for (const Producer& producer : std::exchange(part.design.producers, {})) {
     part.design.producers = {producer};
-    for (Part& branch : branches_of(part, part.compile(guarantee))) {
+    for_each_branch(part, part.compile(guarantee), [&](Part branch) {
       Plan plan = branch.compile(guarantee);
       pieces.push_back({std::make_shared<const Part>(std::move(branch)), std::move(plan)});
-    }
+    });
   }
   return pieces;
 }
@@ -56,6 +56,37 @@ std::size_t count_findings(const Evidence& evidence, unsigned most_faults) {
   return found.size();
 }
 
+// Many producers and many queues make a search for each pair, and few of those tell anything new.
+class Novelties {
+ public:
+  // Returns whether a report could differ without this search.
+  bool add(const Evidence::Searched& searched) {
+    const SearchResult& result = *searched.result;
+    const std::vector<Actor>& places = searched.plan->places;
+    // One with gaps may yet be replaced.
+    bool is_new = results_.emplace(&result, searched.is_hypothetical).second || !result.gaps.empty();
+    for (const auto& [breach, steps] : result.found) {
+      const Size size = {count_faults(steps), steps.size()};
+      const auto [least, added] = least_.emplace(Violation{breach.cause, places[breach.place]}, size);
+      is_new |= added || size < least->second;
+      least->second = std::min(least->second, size);
+    }
+    for (Index place = 0; !searched.is_hypothetical && place < result.coverage.reached.size(); ++place) {
+      for (const Threshold threshold : result.coverage.reached[place].values()) {
+        is_new |= reached_.emplace(places[place], threshold).second;
+      }
+    }
+    return is_new;
+  }
+
+ private:
+  using Size = std::pair<unsigned, std::size_t>;
+
+  std::set<std::pair<const SearchResult*, bool>> results_;
+  std::map<Violation, Size> least_;
+  std::set<std::pair<Actor, Threshold>> reached_;
+};
+
 }  // namespace
 
 void Evidence::add(Evidence other) {
@@ -84,12 +115,19 @@ Evidence Strategy::examine_branches(const Part& part, const Plan& plan) {
   admit(part.design, plan.guarantee);
   if (!admitted_.contains(Reduction::Branches)) return examine_as_one(part, plan);
   Evidence evidence;
-  std::vector<Part> branches = branches_of(part, plan);
-  if (branches.size() > 1) evidence.reductions.insert("branches checked apart");
-  for (Part& branch : branches) {
+  Novelties novelties;
+  const std::size_t branches = for_each_branch(part, plan, [&](Part branch) {
     admit(branch.design, plan.guarantee);
-    evidence.add(examine(std::make_shared<const Part>(std::move(branch)), plan.guarantee));
-  }
+    const std::size_t known = with_findings_.size();
+    Evidence one = examine(std::make_shared<const Part>(std::move(branch)), plan.guarantee);
+    const auto is_stale = [&](const Evidence::Searched& each) { return !novelties.add(each); };
+    if (std::erase_if(one.searches, is_stale) > 0) one.reductions.insert(kCheckedOnce);
+    with_findings_.resize(known);
+    std::ranges::copy_if(one.searches, std::back_inserter(with_findings_),
+                         [](const auto& each) { return !each.result->found.empty(); });
+    evidence.add(std::move(one));
+  });
+  if (branches > 1) evidence.reductions.insert("branches checked apart");
   return evidence;
 }
 

@@ -8,6 +8,8 @@
 
 namespace ackcheck {
 
+inline constexpr const char* kCheckedOnce = "identical parts checked once";
+
 struct Evidence {
   struct Searched {
     std::shared_ptr<const Part> part;

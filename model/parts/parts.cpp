@@ -46,13 +46,14 @@ class PartWriter {
     for (Index producer = 0; producer < plan.producers.size(); ++producer) {
       keys_.push_back(keys_of(producer));
     }
+    find_crowds();
   }
 
   [[nodiscard]] Part write(const Branch& branch) const {
     checkpoint();
     Part part = {{.broker = design_.broker, .check = design_.check}};
-    Siblings siblings;
-    for (const Index producer : branch.producers) add_producer(producer, branch, siblings, part);
+    Indexes routes;
+    for (const Index producer : branch.producers) add_producer(producer, branch, routes, part);
     for (const Index queue : branch.queues) {
       part.design.queues.push_back(design_.queues[queue]);
       if (plan_.queues[queue].bystander) part.bystanders.push_back(design_.queues[queue].name);
@@ -61,7 +62,7 @@ class PartWriter {
       }
     }
     const std::set<Index> exchanges = exchanges_used_by(part.design);
-    add_bystanders(siblings, exchanges, part);
+    add_bystanders(branch, routes, exchanges, part);
     add_exchanges(exchanges, part.design);
     drop_equivalent_keys(part);
     return part;
@@ -69,6 +70,7 @@ class PartWriter {
 
  private:
   using Siblings = std::map<Index, Indexes>;  // For each queue, the routes that reach it.
+  using Likeness = std::tuple<Manner, Indexes, Indexes>;  // With its routes and its exchanges.
 
   // A producer's keys, by what they lead to.
   struct Keys {
@@ -120,7 +122,7 @@ class PartWriter {
     return kept;
   }
 
-  void add_producer(Index index, const Branch& branch, Siblings& siblings, Part& part) const {
+  void add_producer(Index index, const Branch& branch, Indexes& routes, Part& part) const {
     checkpoint();
     const Keys& keys = keys_[index];
     Producer& added = part.design.producers.emplace_back(keys.without_keys);
@@ -130,12 +132,50 @@ class PartWriter {
     for (const Index key : keys_for(branch, keys)) {
       added.keys.push_back(design_.producers[index].keys[key]);
       part.keys[added.name].push_back(whole_.keys.at(added.name)[key]);
-      for (const Index route : keys.routes[key]) {
-        for (const Route::Target& target : plan_.routes[route].targets) {
-          if (!branch.queues.contains(target.queue)) siblings[target.queue].push_back(route);
+      routes.insert(routes.end(), keys.routes[key].begin(), keys.routes[key].end());
+    }
+  }
+
+  // Queues that are alike as bystanders of any branch. With these, writing one branch of a fan-out
+  // takes no look at all the others.
+  void find_crowds() {
+    std::set<Index> routes;
+    for (const Keys& keys : keys_) {
+      for (const Indexes& of_key : keys.routes) routes.insert(of_key.begin(), of_key.end());
+    }
+    Siblings reached;
+    for (const Index route : routes) {
+      for (const Route::Target& target : plan_.routes[route].targets) {
+        reached[target.queue].push_back(route);
+      }
+    }
+    std::map<Likeness, Indexes> alike;
+    for (const auto& [queue, ways] : reached) alike[likeness_of(queue, ways)].push_back(queue);
+    crowds_on_.resize(plan_.routes.size());
+    for (auto& [likeness, queues] : alike) {
+      for (const Index route : std::get<1>(likeness)) crowds_on_[route].push_back(crowds_.size());
+      crowds_.push_back(std::move(queues));
+    }
+  }
+
+  [[nodiscard]] Likeness likeness_of(Index queue, const Indexes& routes) const {
+    return {manner_of(plan_.queues[queue]), routes, plan_.queues[queue].exchanges};
+  }
+
+  // The queues outside the branch that the routes reach, but only the first `most` of each crowd.
+  [[nodiscard]] Siblings siblings_of(const Branch& branch, const Indexes& routes, Index most) const {
+    Siblings siblings;
+    for (const Index route : routes) {
+      for (const Index crowd : crowds_on_[route]) {
+        Index taken = 0;
+        for (const Index queue : crowds_[crowd]) {
+          if (branch.queues.contains(queue)) continue;
+          if (taken++ == most) break;
+          siblings[queue].push_back(route);
         }
       }
     }
+    return siblings;
   }
 
   [[nodiscard]] std::set<Manner> manners_on(const Indexes& routes) const {
@@ -148,20 +188,21 @@ class PartWriter {
     return manners;
   }
 
-  void add_bystanders(const Siblings& siblings, const std::set<Index>& exchanges,
+  void add_bystanders(const Branch& branch, const Indexes& all_routes, const std::set<Index>& exchanges,
                       Part& part) const {
     // Any one binding can keep a message from an alternate exchange.
     const bool keeps_all = std::ranges::any_of(exchanges, [&](Index exchange) {
       return topology_.exchanges()[exchange].alternate.has_value();
     });
-    std::map<std::tuple<Manner, Indexes, Indexes>, Index> kept;
-    for (const auto& [index, routes] : siblings) {
+    std::map<Likeness, Index> kept;
+    for (const auto& [index, routes] :
+         siblings_of(branch, all_routes, keeps_all ? kNone : plan_.nodes)) {
       const QueuePlan& queue = plan_.queues[index];
       // Each fault at a node may find a different classic queue there.
       const Index enough = queue.type == QueueType::Classic
                                ? std::clamp<Index>(plan_.max_faults, 1, plan_.nodes)
                                : 1;
-      if (++kept[{manner_of(queue), routes, queue.exchanges}] > enough && !keeps_all) continue;
+      if (++kept[likeness_of(index, routes)] > enough && !keeps_all) continue;
       Queue& added = part.design.queues.emplace_back(design_.queues[index]);
       part.bystanders.push_back(added.name);
       added.dead_letter_exchange.reset();
@@ -234,6 +275,8 @@ class PartWriter {
   std::vector<Indexes> consumers_;       // Per queue.
   std::vector<Indexes> next_exchanges_;  // Per exchange.
   std::vector<Keys> keys_;               // Per producer.
+  std::vector<Indexes> crowds_;
+  std::vector<Indexes> crowds_on_;  // Per route.
 };
 
 }  // namespace
@@ -262,11 +305,12 @@ NamedStep Part::in_whole(NamedStep step) const {
   return step;
 }
 
-std::vector<Part> branches_of(const Part& part, const Plan& plan) {
+std::size_t for_each_branch(const Part& part, const Plan& plan,
+                            const std::function<void(Part)>& visit) {
   const PartWriter writer(part, plan);
-  std::vector<Part> parts;
-  for (const Branch& branch : find_branches(plan)) parts.push_back(writer.write(branch));
-  return parts;
+  const std::vector<Branch> branches = find_branches(plan);
+  for (const Branch& branch : branches) visit(writer.write(branch));
+  return branches.size();
 }
 
 }  // namespace ackcheck

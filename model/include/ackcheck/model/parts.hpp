@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ackcheck/model/world.hpp>
+#include <functional>
 
 namespace ackcheck {
 
@@ -18,8 +19,10 @@ struct Part {
   [[nodiscard]] NamedStep in_whole(NamedStep step) const;
 };
 
-// Divides a part into branches. Whatever goes wrong in it goes wrong in one of them.
-std::vector<Part> branches_of(const Part& part, const Plan& plan);
+// Divides a part into branches. Whatever goes wrong in it goes wrong in one of them. Each has its
+// own copy of the producers, so they are written one at a time. Returns how many there are.
+std::size_t for_each_branch(const Part& part, const Plan& plan,
+                            const std::function<void(Part)>& visit);
 
 // Whether one message can do nothing to another but hold it up.
 bool messages_are_independent(const Blueprint& plan);
