@@ -2,8 +2,13 @@
 
 #include <algorithm>
 
+#include "bystanders.hpp"
+
 namespace ackcheck {
 namespace {
+
+// A report tells the story of one finding for each cause, however many places have it.
+constexpr std::size_t kMostToldInFull = 3;
 
 template <class Things>
 const Location& location_in(const Things& things, const std::string& name) {
@@ -52,13 +57,16 @@ Breach Witness::breach_of(const Violation& violation) const {
   return {violation.cause, places_.at(violation.place)};
 }
 
-Finding Witness::describe(const Violation& violation, Showing showing) const {
+Finding Witness::describe(const Violation& violation, Showing showing) {
   Finding finding = {.trace = {design_, violation}, .at = location_of(*design_, violation.place)};
   Steps& steps = showing.steps;
   if (!showing.loop.empty()) finding.trace.loop_start = steps.size();
   steps.insert(steps.end(), showing.loop.begin(), showing.loop.end());
   finding.run = record(plan_, steps, showing.breach.message);
   finding.run.loop_start = finding.trace.loop_start;
+  std::set<Actor>& in_full = told_in_full_[violation.cause];
+  if (in_full.size() < kMostToldInFull) in_full.insert(violation.place);
+  if (!in_full.contains(violation.place)) leave_out_bystanders(finding.run, violation);
   for (const RunStep& step : finding.run.steps) {
     finding.trace.steps.push_back(step.step);
     if (const auto fault = row_of(step.step.action).fault) finding.faults.push_back(*fault);

@@ -1,6 +1,7 @@
 // Every finding passes through here: it is a real run of the whole, unreduced model.
 #pragma once
 
+#include <set>
 #include <ackcheck/properties/report.hpp>
 #include <ackcheck/sim/demonstrator.hpp>
 
@@ -26,12 +27,13 @@ class Witness {
   [[nodiscard]] Breach breach_of(const Violation& violation) const;
 
  private:
-  [[nodiscard]] Finding describe(const Violation& violation, Showing showing) const;
+  Finding describe(const Violation& violation, Showing showing);
 
   std::shared_ptr<const Design> design_;
   Plan plan_;
   Demonstrator demonstrator_;
   std::map<Actor, Index> places_;
+  std::map<Cause, std::set<Actor>> told_in_full_;
 };
 
 }  // namespace ackcheck
