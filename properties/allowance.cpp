@@ -1,3 +1,4 @@
+#include <ackcheck/sim/budget.hpp>
 #include <ackcheck/model/effective.hpp>
 #include <ackcheck/properties/allowance.hpp>
 
@@ -7,12 +8,13 @@ Allowance::Seconds Allowance::left() const {
   const Limits& limits = options_.limits;
   if (limits.cancel != nullptr && *limits.cancel) return Seconds::zero();
   return std::max<Seconds>(Seconds::zero(),
-                           limits.time - (std::chrono::steady_clock::now() - start_));
+                           limits.time - limits.time_spent - (std::chrono::steady_clock::now() - start_));
 }
 
 CheckOptions Allowance::share(double part) const {
   CheckOptions options = options_;
   options.limits.time = left() * part;
+  options.limits.time_spent = {};
   if (options_.limits.on_progress) {
     options.limits.on_progress = [this](Progress progress) {
       progress.done += states_;
@@ -24,17 +26,23 @@ CheckOptions Allowance::share(double part) const {
 
 Report Allowance::check(const Design& design, Seconds limit) {
   if (limit <= Seconds::zero()) {  // Even setting a large check up takes a while.
-    Report report;
-    for (const Guarantee guarantee : guarantees_of(design).values()) {
-      report.guarantees.push_back({.guarantee = guarantee, .gaps = {"no time was left"}});
-    }
-    return report;
+    const Limits& limits = options_.limits;
+    const bool is_cancelled = limits.cancel != nullptr && *limits.cancel;
+    return report_cut_short(guarantees_of(design), is_cancelled ? kInterrupted : "no time was left");
   }
   CheckOptions options = share();
   // Whole milliseconds, since a verdict may name its limit.
   options.limits.time = std::chrono::ceil<std::chrono::milliseconds>(limit);
   Report report = ackcheck::check(design, options);
   states_ += report.stats.states;
+  return report;
+}
+
+Report report_cut_short(GuaranteeSet guarantees, const std::string& gap) {
+  Report report;
+  for (const Guarantee guarantee : guarantees.values()) {
+    report.guarantees.push_back({.guarantee = guarantee, .gaps = {gap}});
+  }
   return report;
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <ackcheck/properties/allowance.hpp>
 #include <ackcheck/model/effective.hpp>
 #include <ackcheck/properties/check.hpp>
 #include <deque>
@@ -135,9 +136,7 @@ Replay replay(const Trace& trace, const CheckOptions& options) {
   Replay replay;
   const auto play = [&] { replay = play_trace(trace, design, guarantee); };
   if (const auto stopped = budget.attempt(play)) {
-    return {.result = Replay::Result::Unfinished,
-            .check = Report{.guarantees = {{.guarantee = guarantee, .gaps = {*stopped}}},
-                            .stats = {.seconds = budget.seconds_used()}}};
+    return {.result = Replay::Result::Unfinished, .check = report_cut_short({guarantee}, *stopped)};
   }
   if (!replay.finding) replay.check = check_guarantees(design, {guarantee}, options, budget);
   return replay;

@@ -1,3 +1,5 @@
+#include <ackcheck/sim/budget.hpp>
+#include <ackcheck/model/checkpoint.hpp>
 #include <ackcheck/model/effective.hpp>
 #include <ackcheck/properties/allowance.hpp>
 #include <ackcheck/properties/estimate.hpp>
@@ -56,20 +58,10 @@ void add(FaultCost& cost, const TimedResult& result) {
   cost.stalls |= result.is_endless;
 }
 
-}  // namespace
-
-Throughput throughput_of(const Design& design, const EstimateOptions& options) {
-  const Bench bench(design, options, kFlatOutMessages);
-  const TimedResult result = run_timed(bench.design, bench.plan, {options.seed, true});
-  const auto rate = [&](double time) {
-    return time > 0 ? static_cast<double>(result.messages) * kSecond / time : 0;
-  };
-  return {rate(result.publishing_time), result.is_endless ? 0 : rate(result.processing_time)};
-}
-
-Estimate estimate(const Design& design, const EstimateOptions& options) {
-  const Allowance allowance({.limits = options.limits});
-  Estimate estimate{throughput_of(design, options)};
+void fill_in(Estimate& estimate, const Design& design, const EstimateOptions& options,
+             const Budget& budget) {
+  estimate.throughput = throughput_of(design, options);
+  estimate.has_throughput = true;
   const auto run = [&](const Bench& bench, const TimedSetup& setup) {
     TimedResult result = run_timed(bench.design, bench.plan, setup);
     ++estimate.runs;
@@ -84,14 +76,32 @@ Estimate estimate(const Design& design, const EstimateOptions& options) {
     const Bench bench(design, options,
                       messages_in(design, (2 * kSecond) + silence_of(fault, design.timing)));
     FaultCost cost{fault};
-    for (std::uint64_t i = 0; i < options.runs && estimate.is_complete; ++i) {
-      estimate.is_complete = !allowance.is_spent();
-      if (estimate.is_complete) add(cost, run(bench, {options.seed + i, false, fault}));
+    for (std::uint64_t i = 0; i < options.runs; ++i) {
+      if (const auto reason = budget.reason_to_stop()) throw LimitReached(*reason);
+      add(cost, run(bench, {options.seed + i, false, fault}));
     }
-    if (!estimate.is_complete) break;
     estimate.faults.push_back(cost);
   }
-  estimate.seconds = (options.limits.time - allowance.left()).count();
+}
+
+}  // namespace
+
+Throughput throughput_of(const Design& design, const EstimateOptions& options) {
+  const Bench bench(design, options, kFlatOutMessages);
+  const TimedResult result = run_timed(bench.design, bench.plan, {options.seed, true});
+  const auto rate = [&](double time) {
+    return time > 0 ? static_cast<double>(result.messages) * kSecond / time : 0;
+  };
+  return {rate(result.publishing_time), result.is_endless ? 0 : rate(result.processing_time)};
+}
+
+Estimate estimate(const Design& design, const EstimateOptions& options) {
+  const Budget budget(options.limits);
+  Estimate estimate;
+  const auto stopped = budget.attempt([&] { fill_in(estimate, design, options, budget); });
+  estimate.is_complete = !stopped;
+  estimate.gap = stopped.value_or("");
+  estimate.seconds = budget.seconds_used();
   return estimate;
 }
 

@@ -14,10 +14,22 @@ constexpr std::uint64_t kPartsForSearching = 22;
 
 }  // namespace
 
+std::uint64_t memory_limit_of(const Limits& limits) {
+  return limits.memory_bytes == 0 ? memory_allowed() / 2 : limits.memory_bytes;
+}
+
+std::string time_limit_words(const Limits& limits) {
+  return fmt::format("the time limit of {:g} s was reached", limits.time.count());
+}
+
+std::string memory_limit_words(const Limits& limits) {
+  return fmt::format("the memory limit of {} MB was reached", memory_limit_of(limits) >> 20U);
+}
+
 Budget::Budget(Limits limits) : limits_(std::move(limits)) {
   if (limits_.threads == 0) limits_.threads = cores_allowed();
   limits_.threads = std::min(limits_.threads, threads_allowed());
-  if (limits_.memory_bytes == 0) limits_.memory_bytes = memory_allowed() / 2;
+  limits_.memory_bytes = memory_limit_of(limits_);
 }
 
 double Budget::seconds_used() const {
@@ -62,16 +74,16 @@ std::optional<std::string> Budget::limit_reached(Phase phase, std::uint64_t more
   const double overtime = later * limits_.grace.count();
   if (limits_.cancel != nullptr && *limits_.cancel) {
     if (cancel_seen_at_ < 0) cancel_seen_at_ = now;
-    if (later == 0 || now >= cancel_seen_at_ + overtime) return "it was interrupted";
+    if (later == 0 || now >= cancel_seen_at_ + overtime) return kInterrupted;
   }
   const double limit = limits_.time.count();
-  if (now >= limit + overtime) return fmt::format("the time limit of {:g} s was reached", limit);
+  if (now + limits_.time_spent.count() >= limit + overtime) return time_limit_words(limits_);
   if (hurried_ && later == 0 && now * 10 >= limit) {
     return fmt::format("the search for more ended at a tenth of the time limit of {:g} s", limit);
   }
   const std::uint64_t room = limits_.memory_bytes / kPartsOfMemory * (kPartsForSearching + later);
   if (more_bytes > room || is_resident_over(room - more_bytes)) {
-    return fmt::format("the memory limit of {} MB was reached", limits_.memory_bytes >> 20);
+    return memory_limit_words(limits_);
   }
   return std::nullopt;
 }

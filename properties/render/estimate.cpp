@@ -28,6 +28,7 @@ std::string roughly(double number) {
 }
 
 std::vector<Fact> facts_of(const Design& design, const Estimate& estimate) {
+  if (!estimate.has_throughput) return {{"At full speed", {"not estimated: " + estimate.gap}}};
   const auto& [published, processed] = estimate.throughput;
   std::vector<Fact> facts = {
       {"At full speed",
@@ -75,7 +76,7 @@ std::string estimate_text(const Design& design, const Estimate& estimate) {
   }
   return fmt::format(
       "{}\n{}The counts are means over the runs. A 0 is no proof; `check` gives that. {} in {}.\n",
-      text, estimate.is_complete ? "" : "It stopped before all faults were tried.\n",
+      text, estimate.is_complete ? "" : "It stopped before all faults were tried: " + estimate.gap + ".\n",
       counted(estimate.runs, "run"), duration_words(estimate.seconds));
 }
 

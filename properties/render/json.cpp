@@ -167,9 +167,11 @@ std::string estimate_json(const Estimate& estimate) {
                                                 {"stalls", cost.stalls}};
   }
   const auto& [published, processed] = estimate.throughput;
+  const Json throughput = {{"published", published}, {"processed", processed}};
   return text_of({{"estimate",
                    {{"complete", estimate.is_complete},
-                    {"throughput", {{"published", published}, {"processed", processed}}},
+                    {"gaps", estimate.is_complete ? Json::array() : Json::array({estimate.gap})},
+                    {"throughput", estimate.has_throughput ? throughput : Json()},
                     {"latency-ms",
                      {{"confirmed", to_json(estimate.until_confirmed)},
                       {"processed", to_json(estimate.until_processed)}}},

@@ -1,5 +1,6 @@
 #include <ackcheck/import/survey.hpp>
 
+#include "backstop.hpp"
 #include "commands.hpp"
 #include "findings.hpp"
 #include "watch.hpp"
@@ -18,6 +19,7 @@ Exit run_on_export(Job& job, const formats::Definitions& definitions) {
 }
 
 Exit run(Job& job) {
+  arm_backstop(job.search.limits);
   formats::Node document = formats::load_document(job.file);
   if (is_definitions(document))
     return run_on_export(job, formats::Definitions(std::move(document)));

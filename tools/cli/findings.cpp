@@ -9,6 +9,7 @@
 #include <ackcheck/traces/wording.hpp>
 #include <algorithm>
 
+#include "backstop.hpp"
 #include "output.hpp"
 
 namespace ackcheck::cli {
@@ -40,10 +41,16 @@ std::string base_name(const Job& job, const Trace& trace) {
 }  // namespace
 
 void write_findings(const Job& job, const Report& report, RenderOptions& options) {
-  std::map<Cause, unsigned> charts;
+  std::map<Cause, unsigned> counts;
+  std::size_t left_out = 0;
   TraceWriter traces;
   for (const GuaranteeReport& guarantee : report.guarantees) {
     for (const Finding& finding : guarantee.findings) {
+      const unsigned number = ++counts[finding.trace.violation.cause];
+      if (number > 1 && is_overdue()) {
+        ++left_out;
+        continue;
+      }
       FindingLinks& links = options.links[finding.trace.violation.id()];
       const auto write = [base = base_name(job, finding.trace)](const std::string& extension,
                                                                 const std::string& content) {
@@ -52,12 +59,15 @@ void write_findings(const Job& job, const Report& report, RenderOptions& options
       };
       links.trace = write(".json", traces.write(finding.trace));
       links.replay = shell_command({program(), "replay", as_argument(links.trace)});
-      if (++charts[finding.trace.violation.cause] > kMostChartsOfOneCause) continue;
+      if (number > kMostChartsOfOneCause || is_overdue()) continue;
       const std::string dot = chart_dot(finding.trace, finding.run);
       links.dot = write(".dot", dot);
       links.chart = write(".svg", render_svg(dot));
     }
   }
+  if (left_out == 0) return;
+  print_error(fmt::format("ackcheck: there was no time left to write the files of {}",
+                          counted(left_out, "finding")));
 }
 
 Exit conclude(const Job& job, const Report& report, const Render& render, RenderOptions options) {

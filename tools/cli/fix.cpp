@@ -1,3 +1,4 @@
+#include "backstop.hpp"
 #include "commands.hpp"
 #include "findings.hpp"
 #include "output.hpp"
@@ -12,6 +13,7 @@ Exit exit_after(const FixReport& report) {
 }
 
 Exit run(Job& job) {
+  arm_backstop(job.search.limits);
   const Design design = job.design();
   const FixReport report =
       watched(job.search.limits, "state", [&] { return fix(design, job.search); });

@@ -1,7 +1,9 @@
 #include <ackcheck/import/import.hpp>
 #include <sstream>
 
+#include "backstop.hpp"
 #include "commands.hpp"
+#include "job.hpp"
 #include "output.hpp"
 
 namespace ackcheck::cli {
@@ -10,9 +12,10 @@ Command import_command() {
   struct Arguments {
     std::vector<std::string> paths;
     ImportOptions options;
+    Limits limits;
   };
   const auto given = std::make_shared<Arguments>();
-  return {
+  Command command = {
       .name = "import",
       .summary = "Print a design made from a definitions export and Spring Boot configuration",
       .examples = {"ackcheck import definitions.json application.yml > design.yaml",
@@ -39,14 +42,17 @@ Command import_command() {
           },
       .run =
           [=] {
+            arm_backstop(given->limits);
             std::vector<formats::Input> files;
             files.reserve(given->paths.size());
             for (const std::string& path : given->paths) files.push_back(formats::read_input(path));
             print(import_design(files, given->options));
             return Exit::Ok;
           },
-      .exits = kPrintingExits,
+      .exits = std::string(kPrintingExits) + ", 3 a limit was reached",
   };
+  std::ranges::move(time_and_memory_options(given->limits), std::back_inserter(command.options));
+  return command;
 }
 
 }  // namespace ackcheck::cli

@@ -107,19 +107,26 @@ Option out_option(Job& job) {
           }};
 }
 
-std::vector<Option> limit_options(Job& job) {
-  Limits& limits = job.search.limits;
+std::vector<Option> time_and_memory_options(Limits& limits) {
   return {
       {"--time-limit", "TIME",
        fmt::format("Stop as inconclusive after this long: 90s, 5m, 1h [{}s]", limits.time.count()),
        [&](const std::string& text) { limits.time = decltype(limits.time)(seconds(text)); }},
       {"--memory-limit", "SIZE", "Likewise for memory: 512M, 2G [half of what there is]",
        [&](const std::string& text) { limits.memory_bytes = bytes(text); }},
+  };
+}
+
+std::vector<Option> limit_options(Job& job) {
+  Limits& limits = job.search.limits;
+  std::vector<Option> options = time_and_memory_options(limits);
+  options.insert(options.end(), {
       {"--threads", "T", "The result is the same with any number [one per core]",
        [&](const std::string& text) { limits.threads = whole_number(text, 0, kMostThreads); }},
       {"--no-reductions", "", "Search every state, even those that are alike",
        [&job](const std::string&) { job.search.reductions = false; }},
-  };
+  });
+  return options;
 }
 
 std::vector<Option> design_options(Job& job, const std::vector<Format>& formats) {

@@ -32,7 +32,8 @@ struct Job {
   [[nodiscard]] RenderOptions rendering(RenderOptions options = {}) const;
 };
 
-// These write into `job`, which must outlive them.
+// These write into their argument, which must outlive them.
+std::vector<Option> time_and_memory_options(Limits& limits);
 Option set_option(Job& job);
 Option format_option(Job& job, const std::vector<Format>& formats);
 Option out_option(Job& job);

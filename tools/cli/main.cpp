@@ -6,6 +6,7 @@
 #include <ackcheck/traces/wording.hpp>
 #include <csignal>
 
+#include "backstop.hpp"
 #include "command.hpp"
 #include "output.hpp"
 
@@ -112,7 +113,7 @@ int main(int argc, char** argv) {
   } catch (const ackcheck::InputError& error) {
     print_error(error.what());
   } catch (const std::bad_alloc&) {
-    print_error("ackcheck: inconclusive: out of memory");
+    print_error(ackcheck::cli::inconclusive_words("out of memory"));
     return static_cast<int>(ackcheck::cli::Exit::Inconclusive);
   } catch (const std::exception& error) {
     print_error(std::string("ackcheck: ") + error.what());

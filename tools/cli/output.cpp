@@ -11,6 +11,8 @@
 #include <fstream>
 #include <random>
 
+#include "backstop.hpp"
+
 namespace ackcheck::cli {
 namespace {
 
@@ -65,6 +67,7 @@ std::string as_argument(const std::string& path) {
 }
 
 void print(std::string_view text) {
+  disarm_backstop();
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw std::system_error(last_error(), "cannot write to standard output");
   }

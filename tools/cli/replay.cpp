@@ -1,6 +1,7 @@
 #include <ackcheck/properties/allowance.hpp>
 #include <ackcheck/traces/trace_file.hpp>
 
+#include "backstop.hpp"
 #include "commands.hpp"
 #include "findings.hpp"
 #include "output.hpp"
@@ -25,6 +26,7 @@ Design changed_design(const ReplayJob& job, const Design& recorded) {
 }
 
 Exit run(ReplayJob& job) {
+  arm_backstop(job.search.limits);
   Trace trace = load_trace(job.file);
   trace.design = std::make_shared<const Design>(changed_design(job, *trace.design));
   const Replay played =

@@ -2,6 +2,7 @@
 #include <ackcheck/review/review.hpp>
 #include <ackcheck/traces/wording.hpp>
 
+#include "backstop.hpp"
 #include "commands.hpp"
 #include "findings.hpp"
 #include "output.hpp"
@@ -50,6 +51,7 @@ Exit exit_after(const Review& review) {
 }
 
 Exit run(ReviewJob& job) {
+  arm_backstop(job.search.limits);
   const Design design = job.design();
   const std::filesystem::path page = job.folder() / "index.html";
   if (job.format != Format::Markdown) prepare_to_write(page);  // Before minutes of work.
@@ -57,7 +59,7 @@ Exit run(ReviewJob& job) {
       watched(job.search.limits, "state", [&] { return review_with_comparison(job, design); });
   PageOptions options{
       {.name = std::filesystem::path(job.file).filename(), .check_command = job.command("check")},
-      commands_of(job)};
+      commands_of(job), is_overdue};
   if (job.format == Format::Markdown) {
     const std::string markdown = review_markdown(result, options);
     if (job.out) write_file(*job.out / "review.md", markdown);

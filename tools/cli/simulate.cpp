@@ -1,5 +1,6 @@
 #include <ackcheck/traces/wording.hpp>
 
+#include "backstop.hpp"
 #include "commands.hpp"
 #include "findings.hpp"
 #include "output.hpp"
@@ -54,6 +55,7 @@ Exit run_timed(const SimulateJob& job) {
 }
 
 Exit run(SimulateJob& job) {
+  arm_backstop(job.search.limits);
   if (job.is_timed) return run_timed(job);
   const Design design = job.design();
   SimulateOptions& options = job.simulation;

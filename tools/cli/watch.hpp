@@ -5,7 +5,7 @@
 
 namespace ackcheck::cli {
 
-// While it lives, long work shows its progress on a terminal, and Ctrl-C ends it as a limit would.
+// It begins the work (backstop.hpp), and while it lives, that shows its progress on a terminal.
 class Watch {
  public:
   // `unit` is what Progress::done counts: "state" or "run".

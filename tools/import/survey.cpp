@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <ackcheck/properties/allowance.hpp>
 #include <ackcheck/sim/budget.hpp>
 #include <ackcheck/sim/crew.hpp>
 #include <ackcheck/import/survey.hpp>
@@ -14,8 +15,6 @@
 
 namespace ackcheck {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t kMostWarningsOfAKind = 8;
 
@@ -33,7 +32,8 @@ void override_entries(std::vector<Design>& designs, const Overrides& overrides) 
   }
 }
 
-std::deque<Host> hosts_of(const formats::Definitions& definitions, const SurveyOptions& options) {
+// The design of each virtual host, by its name.
+std::vector<std::pair<std::string, Design>> designs_of(const formats::Definitions& definitions, const SurveyOptions& options) {
   Overrides overrides = options.overrides;
   std::vector<const formats::VirtualHost*> vhosts = {take_vhost(definitions, overrides)};
   if (vhosts.front() == nullptr) {
@@ -57,7 +57,7 @@ std::deque<Host> hosts_of(const formats::Definitions& definitions, const SurveyO
   for (const auto* vhost : vhosts)
     designs.push_back(design_on(definitions, *vhost, assumed_bounds(definitions), general));
   override_entries(designs, of_entries);
-  std::deque<Host> hosts;
+  std::vector<std::pair<std::string, Design>> hosts;
   for (std::size_t index = 0; index < designs.size(); ++index) {
     if (options.set_bounds) options.set_bounds(designs[index]);
     hosts.emplace_back(vhosts[index]->name, std::move(designs[index]));
@@ -66,26 +66,26 @@ std::deque<Host> hosts_of(const formats::Definitions& definitions, const SurveyO
 }
 
 // The probes are small, so each gets one thread. They share the time and the memory.
-void run(std::vector<Trial>& trials, const CheckOptions& options, Clock::time_point start) {
+void run(std::vector<Trial>& trials, const CheckOptions& options, const Budget& budget) {
   const Limits& whole = options.limits;
-  const auto threads = std::clamp<std::size_t>(trials.size(), 1, Budget(whole).threads());
   std::atomic<std::size_t> next = 0;
   std::atomic<std::uint64_t> states = 0;
-  const auto work = [&](bool tells_progress) {
+  Crew(std::clamp<std::size_t>(trials.size(), 1, budget.threads())).run([&](unsigned member) {
     for (std::size_t index = next++; index < trials.size(); index = next++) {
-      const auto left = whole.time - (Clock::now() - start);
-      if (left.count() <= 0 || (whole.cancel != nullptr && *whole.cancel)) return;
-      const Limits share{.threads = 1,
-                         .time = left,
-                         .memory_bytes = whole.memory_bytes,
-                         .cancel = whole.cancel,
-                         .grace = whole.grace};
-      trials[index].report = check(trials[index].probe->design, {options.reductions, share});
-      states += trials[index].report.stats.states;
-      if (tells_progress && whole.on_progress) whole.on_progress({states});
+      Trial& trial = trials[index];
+      if (const auto reason = budget.reason_to_stop()) {
+        trial.report = report_cut_short(guarantees_of(trial.probe->design), *reason);
+        continue;
+      }
+      Limits share = whole;
+      share.threads = 1;
+      share.on_progress = nullptr;
+      share.time_spent += std::chrono::duration<double>(budget.seconds_used());
+      trial.report = check(trial.probe->design, {options.reductions, share});
+      states += trial.report.stats.states;
+      if (member == 0 && whole.on_progress) whole.on_progress({states});
     }
-  };
-  Crew(threads).run([&](unsigned member) { work(member == 0); });
+  });
 }
 
 std::vector<Warning> warnings_of(const std::deque<Host>& hosts) {
@@ -150,19 +150,23 @@ std::vector<std::string> assumptions_of(const formats::Definitions& definitions,
 }  // namespace
 
 Survey survey(const formats::Definitions& definitions, const SurveyOptions& options) {
-  const Clock::time_point start = Clock::now();
-  const std::deque<Host> hosts = hosts_of(definitions, options);
-  std::vector<Trial> trials;
+  const Budget budget(options.search.limits);
+  auto designs = designs_of(definitions, options);
+  const Design bounds = {.broker = designs.front().second.broker, .check = designs.front().second.check};
   GuaranteeSet asked;
+  for (const auto& [name, design] : designs) asked.insert(guarantees_of(design));
+  std::deque<Host> hosts;
+  const auto stopped = budget.attempt([&] {
+    for (auto& [name, design] : designs) hosts.emplace_back(name, std::move(design));
+  });
+  if (stopped) return {.bounds = bounds, .report = report_cut_short(asked, *stopped)};
+  std::vector<Trial> trials;
   for (const Host& host : hosts) {
     for (const Probe& probe : host.probes.all()) trials.push_back({&host, &probe});
-    for (const Guarantee guarantee : guarantees_of(host.design).values()) asked.insert(guarantee);
   }
-  run(trials, options.search, start);
+  run(trials, options.search, budget);
 
-  const Design& first = hosts.front().design;
-  Survey result{.bounds = {.broker = first.broker, .check = first.check},
-                .overview = {.subject = census_of(hosts)}};
+  Survey result{.bounds = bounds, .overview = {.subject = census_of(hosts)}};
   Report& report = result.report;
   for (const Guarantee guarantee : asked.values()) {
     Tally tally(guarantee);
@@ -176,9 +180,11 @@ Survey survey(const formats::Definitions& definitions, const SurveyOptions& opti
     report.stats.states += answer.stats.states;
     report.stats.transitions += answer.stats.transitions;
   }
-  report.warnings = warnings_of(hosts);
-  report.assumptions = assumptions_of(definitions, first);
-  report.stats.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  if (const auto reason = budget.attempt([&] { report.warnings = warnings_of(hosts); })) {
+    report.warnings = {{"more-warnings", "there may be more warnings: " + *reason}};
+  }
+  report.assumptions = assumptions_of(definitions, bounds);
+  report.stats.seconds = budget.seconds_used();
   return result;
 }
 

@@ -75,11 +75,6 @@ void Tally::add(const Trial& trial) {
   if (!guarantees_of(probe.design).contains(report_.guarantee)) return;
   const auto& answers = trial.report.guarantees;
   const auto answer = std::ranges::find(answers, report_.guarantee, &GuaranteeReport::guarantee);
-  if (answer == answers.end()) {
-    report_.faults_covered.reset();
-    add_gap(trial, "the check was stopped before it came to every queue");
-    return;
-  }
   report_.stats.states += answer->stats.states;
   report_.stats.transitions += answer->stats.transitions;
   report_.faults_covered = std::min(report_.faults_covered, answer->faults_covered);

@@ -105,7 +105,7 @@ void write_own_cost(Page& page, const Design& design, const Estimate& estimate) 
   page.table(table);
   page.paragraph({{fmt::format("Messages for each fault, as the mean of a few timed runs{}. A 0 is "
                                "no proof: a fault may need luckier timing than these runs had.",
-                               estimate.is_complete ? "" : ", until the time limit was reached"),
+                               estimate.is_complete ? "" : ", until a limit was reached"),
                    Muted}});
 }
 

@@ -225,7 +225,7 @@ void write_review(Page& page, const Review& review, const PageOptions& options) 
     if (note.id == "assumed-clients") page.paragraph(with_code(capitalised(note.text) + "."));
   }
   if (review.comparison) write_comparison(page, *review.comparison, stories);
-  write_topology(page, review.matrix);
+  write_topology(page, review.matrix, options);
   write_matrix(page, review.matrix, stories);
   write_fixes(page, review, options, stories);
   write_cost(page, review.matrix.design, review.cost);

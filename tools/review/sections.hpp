@@ -41,7 +41,7 @@ void write_facts(Page& page, const std::vector<Fact>& facts);
 // Folds away the rows after the first few.
 void write_long_table(Page& page, const TableData& table);
 
-void write_topology(Page& page, const Matrix& matrix);
+void write_topology(Page& page, const Matrix& matrix, const PageOptions& options);
 void write_matrix(Page& page, const Matrix& matrix, Stories& stories);
 void write_fixes(Page& page, const Review& review, const PageOptions& options, Stories& stories);
 void write_cost(Page& page, const Design& design, const Cost& cost);

@@ -100,9 +100,9 @@ class RouteTable {
 
 }  // namespace
 
-void write_topology(Page& page, const Matrix& matrix) {
+void write_topology(Page& page, const Matrix& matrix, const PageOptions& options) {
   page.heading(2, "Topology", "topology");
-  if (!page.is_brief()) {
+  if (!page.is_brief() && !options.is_overdue()) {
     std::vector<Violation> violations;
     for (const Finding* finding : open_findings(matrix.report))
       violations.push_back(finding->trace.violation);

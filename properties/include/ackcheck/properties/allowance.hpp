@@ -25,6 +25,8 @@ class Allowance {
   std::uint64_t states_ = 0;
 };
 
+// Each of the guarantees is inconclusive, with this gap.
+Report report_cut_short(GuaranteeSet guarantees, const std::string& gap);
 // The design, asking for exactly these guarantees on every queue.
 Design asking_for(Design design, GuaranteeSet guarantees);
 // Whatever `other` asks is asked of `design` too: guarantees, faults and bounds.

@@ -1,6 +1,7 @@
 // What safety costs (docs/timing.md). These are estimates from design.timing, never verdicts.
 #pragma once
 
+#include <string>
 #include <ackcheck/model/design.hpp>
 #include <ackcheck/sim/limits.hpp>
 
@@ -41,7 +42,9 @@ struct Estimate {
   std::optional<Latency> until_confirmed;
   std::optional<Latency> until_processed;
   std::vector<FaultCost> faults;
-  bool is_complete = true;  // Otherwise a limit left some faults out.
+  bool is_complete = true;  // Otherwise a limit left some faults out, or more.
+  std::string gap;          // Which limit.
+  bool has_throughput = false;
   std::uint64_t runs = 0;
   std::uint64_t steps = 0;
   double seconds = 0;
@@ -54,7 +57,7 @@ struct EstimateOptions {
   Limits limits;
 };
 
-// Both throw InputError for a design that is not valid.
+// Both throw InputError for a design that is not valid. Only the first heeds the limits.
 Estimate estimate(const Design& design, const EstimateOptions& options = {});
 Throughput throughput_of(const Design& design, const EstimateOptions& options = {});
 

@@ -7,6 +7,12 @@
 
 namespace ackcheck {
 
+std::uint64_t memory_limit_of(const Limits& limits);
+// The reasons to stop, as gaps name them.
+std::string time_limit_words(const Limits& limits);
+std::string memory_limit_words(const Limits& limits);
+inline constexpr const char* kInterrupted = "it was interrupted";
+
 // Limits that are being used up. All the searches or runs of one request share them.
 //
 // A search asks reason_to_stop(), and ends in good order. All other work is done in an attempt(),

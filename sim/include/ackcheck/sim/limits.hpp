@@ -21,6 +21,7 @@ struct Limits {
   std::function<void(const Progress&)> on_progress;  // Called often, on the calling thread.
   // Past the time limit or a cancel, work gets so long to end, and as long to confirm its findings.
   std::chrono::duration<double> grace = std::chrono::milliseconds(250);
+  std::chrono::duration<double> time_spent{};  // Of `time`, before the request: on reading files.
 };
 
 }  // namespace ackcheck

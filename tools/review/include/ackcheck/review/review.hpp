@@ -98,6 +98,7 @@ Comparison compare(Design before, Design after, const CheckOptions& options = {}
 
 struct PageOptions : RenderOptions {
   std::vector<std::string> commands;  // Those that reproduce the review.
+  std::function<bool()> is_overdue = [] { return false; };  // Then no more pictures are drawn.
 };
 
 // Three sentences.
