@@ -142,7 +142,7 @@ inline void skip_processing(System& sys, const Handler& handler) {
       Debt& debt = debt_of(sys, job.message, index);
       if (debt.keepers > 0) set_blame(debt, Cause::MarkedUnprocessed, handler.instance.plan->place);
     }
-    handler.job().excused = 1;
+    handler.job().skipped = 1;
   }
   go_to(sys, handler, handler.instruction().if_marked);
 }
@@ -173,12 +173,32 @@ inline void use_marker(System& sys, const Handler& handler, Instruction::Kind ki
   go_on(sys, handler);
 }
 
-// It may yet process or publish the message, and then takes the blame back.
+// Whether a step before this one, in the same list, has published a copy that stands for the debt.
+inline bool has_passed_on(const System& sys, const Handler& handler, Index debt) {
+  const Job& job = handler.job();
+  if (handler.in_code()) return job.published;
+  const std::vector<Instruction>& program = handler.instance.plan->program;
+  for (Index at = job.next; at-- > 0 && program[at].kind != Instruction::Kind::End;) {
+    if (!program[at].is(StepKind::Publish)) continue;
+    const Route& route = sys.route(sys.form(job.form).published[program[at].publish]);
+    if (std::ranges::binary_search(route.standing.kept, debt)) return true;
+  }
+  return false;
+}
+
+// Whether an ack would now come too soon for this debt. The handler may yet make up for that.
+inline bool is_left_undone(System& sys, const Handler& handler, Index debt) {
+  const Job& job = handler.job();
+  return debt_of(sys, job.message, debt).open && !has_passed_on(sys, handler, debt) &&
+         !(job.skipped && std::ranges::binary_search(sys.form(job.form).pays, debt));
+}
+
 inline void blame_ack(System& sys, const Handler& handler) {
   const Job& job = handler.job();
-  if (job.excused || handler.stale) return;
-  blame(sys, job.message, sys.form(job.form).standing, Cause::AckedUnprocessed,
-        handler.instance.plan->place);
+  for (const Index debt : sys.form(job.form).standing.kept) {
+    if (handler.stale || !is_left_undone(sys, handler, debt)) continue;
+    set_blame(debt_of(sys, job.message, debt), Cause::AckedUnprocessed, handler.instance.plan->place);
+  }
 }
 
 inline void send_settlement(System& sys, const Handler& handler, StepKind step) {
@@ -206,7 +226,7 @@ inline Index route_of(const System& sys, const Handler& handler) {
 inline void publish_onward(System& sys, const Handler& handler) {
   const Index route = route_of(sys, handler);
   publish(sys, sys.publishers[handler.instance.publisher], handler.job().message, route, false);
-  handler.job().excused = sys.plan.guarantee == Guarantee::NoSilentLoss;
+  handler.job().published = handler.in_code();
   if (!sys.route(route).confirmed) return go_on(sys, handler);
   handler.job().waiting = 1;
 }
@@ -219,7 +239,7 @@ inline bool has_only_copy(const Handler& handler) {
 inline void fail_publish(System& sys, const Handler& handler) {
   const Route& route = sys.route(route_of(sys, handler));
   Job& job = handler.job();
-  job.excused = 0;
+  job.published = 0;
   if (has_only_copy(handler)) {
     blame_publish(sys, job.message, route.standing, letting_go(handler.instance), route.place);
   }

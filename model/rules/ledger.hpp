@@ -92,14 +92,6 @@ inline void blame(System& sys, Index message, const Standing& standing, Cause ca
   }
 }
 
-inline void blame_unless_blamed(System& sys, Index message, const Standing& standing, Cause cause,
-                                Index place) {
-  for (const Index index : standing.kept) {
-    Debt& debt = debt_of(sys, message, index);
-    if (debt.open && debt.blamed_cause == 0) set_blame(debt, cause, place);
-  }
-}
-
 inline void keep(System& sys, Index message, const Standing& standing, bool in_flight = false) {
   for (const Index index : standing.kept) {
     Debt& debt = debt_of(sys, message, index);

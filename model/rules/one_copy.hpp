@@ -19,10 +19,9 @@ inline bool may_take_ack(const System& sys, const Instance& instance) {
 // The order of such acks decides who is blamed. And a handler that starts with one must be left to
 // wait, for the run in which its delivery never arrives.
 inline bool would_ack_too_soon(System& sys, const Handler& handler) {
-  const Job& job = handler.job();
-  const auto is_open = [&](Index debt) { return debt_of(sys, job.message, debt).open != 0; };
-  return handler.instruction().is(StepKind::Ack) && !job.excused &&
-         std::ranges::any_of(sys.form(job.form).standing.kept, is_open);
+  const auto is_undone = [&](Index debt) { return is_left_undone(sys, handler, debt); };
+  return handler.instruction().is(StepKind::Ack) &&
+         std::ranges::any_of(sys.form(handler.job().form).standing.kept, is_undone);
 }
 
 inline bool may_send_ack(System& sys, Instance& instance) {

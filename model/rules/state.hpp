@@ -127,9 +127,10 @@ struct Job {
   Small retried : 1;
   Small settled : 1;
   Small waiting : 1;   // For the confirm of a publish.
-  Small excused : 1;   // It has passed the message on, or found its marker, so acks in good faith.
+  Small skipped : 1;   // It has found its marker, so takes the message for processed.
+  Small published : 1;  // A user's own code has passed the message on.
   Small repeated : 1;  // It is flagged for an earlier delivery from this queue, not only by D20.
-  Small spare : kSmallBits - 6;
+  Small spare : kSmallBits - 7;
 
   [[nodiscard]] bool started() const { return next != 0 || retried || waiting; }
   friend bool operator==(const Job&, const Job&) = default;

@@ -89,11 +89,8 @@ inline Cause letting_go(const Instance& instance) {
 }
 
 inline void end_job(System& sys, const Instance& instance, const Job& job) {
-  const Standing& standing = sys.form(job.form).standing;
-  if (job.settled && job.excused) {  // It may have passed only some of its debts on.
-    blame_unless_blamed(sys, job.message, standing, letting_go(instance), instance.plan->place);
-  }
-  release(sys, job.message, standing, letting_go(instance), instance.plan->place);
+  release(sys, job.message, sys.form(job.form).standing, letting_go(instance),
+          instance.plan->place);
 }
 
 inline bool is_dropped_as_repeat(System& sys, const Instance& instance, const Job& job) {
