@@ -41,6 +41,11 @@ inline Index running(const Instance& instance, const List<Job>& jobs) {
   return std::min(jobs.size(), instance.plan->concurrency);
 }
 
+// Handlers up to this number, as handler_at() counts them, may be running.
+inline Index count_running(const Instance& instance) {
+  return instance.stale.size() + running(instance, instance.jobs);
+}
+
 inline bool can_step(const System& sys, const Handler& handler) {
   if (handler.job().waiting) return false;
   const Instruction& instruction = handler.instruction();
@@ -223,12 +228,22 @@ inline Index route_of(const System& sys, const Handler& handler) {
   return sys.form(handler.job().form).published[handler.instruction().publish];
 }
 
+inline bool waits_for(const System& sys, const Handler& handler, Index message, Index route) {
+  const Job& job = handler.job();
+  return job.waiting && job.message == message && route_of(sys, handler) == route;
+}
+
 inline void publish_onward(System& sys, const Handler& handler) {
+  Instance& instance = handler.instance;
+  Job& job = handler.job();
   const Index route = route_of(sys, handler);
-  publish(sys, sys.publishers[handler.instance.publisher], handler.job().message, route, false);
-  handler.job().published = handler.in_code();
+  publish(sys, sys.publishers[instance.publisher], job.message, route, false);
+  job.published = handler.in_code();
   if (!sys.route(route).confirmed) return go_on(sys, handler);
-  handler.job().waiting = 1;
+  job.behind = any_below(count_running(instance), [&](Index at) {
+    return waits_for(sys, handler_at(instance, at), job.message, route);
+  });
+  job.waiting = 1;
 }
 
 // Whether the queue has been told to forget the message, so that the handler answers for it alone.
@@ -264,21 +279,25 @@ inline void fail_to_publish(System& sys, Instance& instance) {
   fail_publish(sys, handler);
 }
 
-inline Handler handler_waiting_for(System& sys, Instance& instance, const Publication& publication) {
-  const auto waits_for_it = [&](Index number) {
-    const Handler handler = handler_at(instance, number);
-    return handler.job().waiting && handler.job().message == publication.message &&
-           route_of(sys, handler) == publication.route;
+// Of several handlers whose publishes are alike, the first publish is that of the one not behind.
+inline Handler handler_waiting_for(System& sys, Instance& instance, const Publication& publication,
+                                   bool is_first = true) {
+  const auto waits = [&](Index at) {
+    return waits_for(sys, handler_at(instance, at), publication.message, publication.route);
   };
-  const Index count = instance.stale.size() + instance.jobs.size();
-  return handler_at(instance, sys.choose_where(Question::WhichHandler, 0, count, waits_for_it));
+  const auto fits = [&](Index at) {
+    return waits(at) && (handler_at(instance, at).job().behind == 0) == is_first;
+  };
+  const Index count = count_running(instance);
+  return handler_at(instance, any_below(count, fits)
+                                  ? sys.choose_where(Question::WhichHandler, 0, count, fits)
+                                  : sys.choose_where(Question::WhichHandler, 0, count, waits));
 }
 
 // The handler that waits for this publish learns how it went.
-inline void resume(System& sys, Instance& instance, const Publication& publication,
+inline void resume(System& sys, const Handler& handler, const Publication& publication,
                    std::optional<Outcome> outcome) {
-  const Handler handler = handler_waiting_for(sys, instance, publication);
-  handler.job().waiting = 0;
+  handler.job().waiting = handler.job().behind = 0;
   const Route& route = sys.route(publication.route);
   if (outcome && !route.ignores.contains(*outcome)) return fail_publish(sys, handler);
   if (outcome) {
@@ -291,17 +310,21 @@ inline void take_answer(System& sys, Instance& instance, Index position) {
   Publisher& publisher = sys.publishers[instance.publisher];
   const Publication publication = publisher.publications[position];
   const std::optional<Outcome> outcome = send_answer(sys, publisher, publication, false);
+  const bool is_first = !any_below(position, [&](Index at) {
+    const Publication& earlier = publisher.publications[at];
+    return earlier.message == publication.message && earlier.route == publication.route;
+  });
   erase_publication(publisher, position);
   if (outcome == Outcome::Return) {
     const Route& route = sys.route(publication.route);
     release(sys, publication.message, route.standing, Cause::Unroutable, route.place);
   }
-  resume(sys, instance, publication, outcome);
+  resume(sys, handler_waiting_for(sys, instance, publication, is_first), publication, outcome);
 }
 
 inline void disconnect_publisher(System& sys, Instance& instance, Detail why) {
   close_publisher(sys, sys.publishers[instance.publisher], why, [&](const Publication& sent) {
-    resume(sys, instance, sent, Outcome::Disconnect);
+    resume(sys, handler_waiting_for(sys, instance, sent), sent, Outcome::Disconnect);
   });
 }
 
@@ -382,9 +405,8 @@ inline void fail_processing(System& sys, Instance& instance, bool for_good) {
   const auto qualifies = [&](Index at) {
     return is_about_to_process(sys, handler_at(instance, at));
   };
-  const Index count = instance.stale.size() + running(instance, instance.jobs);
-  const Handler handler =
-      handler_at(instance, sys.choose_where(Question::WhichHandler, 0, count, qualifies));
+  const Handler handler = handler_at(
+      instance, sys.choose_where(Question::WhichHandler, 0, count_running(instance), qualifies));
   const Index message = handler.job().message;
   ACKCHECK_TELL(sys, FaultStruck, .actor = at(instance), .message = message);
   if (for_good) {

@@ -196,7 +196,7 @@ inline void list_faults(System& sys, ActionList& list) {
   }
   for (Instance& instance : sys.instances) {
     const auto is_processing = [&] {
-      return any_below(instance.stale.size() + running(instance, instance.jobs), [&](Index at) {
+      return any_below(count_running(instance), [&](Index at) {
         return is_about_to_process(sys, handler_at(instance, at));
       });
     };

@@ -130,7 +130,10 @@ struct Job {
   Small skipped : 1;   // It has found its marker, so takes the message for processed.
   Small published : 1;  // A user's own code has passed the message on.
   Small repeated : 1;  // It is flagged for an earlier delivery from this queue, not only by D20.
-  Small spare : kSmallBits - 7;
+  Small behind : 1;    // Another handler waits for an earlier publish that is just like its own.
+#if ACKCHECK_PACKED_BYTES != 1
+  Small spare : kSmallBits - 8;
+#endif
 
   [[nodiscard]] bool started() const { return next != 0 || retried || waiting; }
   friend bool operator==(const Job&, const Job&) = default;

@@ -70,6 +70,9 @@ TEST(OneCopy, EachLossIsBlamedWhereItsCopyEnds) {
        {"acked-unprocessed@consumer.c1"}},
       {{"consumers.c0.handler=[process, ack, " + unconfirmed + "]", "check.faults=[broker-nack]"},
        {"refused-unnoticed@queue.q1"}},
+      // A stale handler and a live one each get the answer to their own publish.
+      {{"consumers.c1={queue: q1, handler: []}", "check.faults=[network-drop]", "check.max-faults=2"},
+       {"auto-ack@consumer.c1"}},
       {{"broker.nodes=2", "producers.app.ignores=[return]", "check.max-faults=2",
         "consumers.c0.handler=[process, ack]", "check.faults=[node-loss, consumer-crash]"},
        {"disk-lost@queue.q0", "return-ignored@producer.app"}},
