@@ -113,7 +113,18 @@ std::map<std::string, bool> Site::hosted_by(unsigned node) const {
 std::optional<Depth> Site::depth(const Queue& queue) {
   auto found = depth_of(reader_of(queue), queue.name);
   if (found) found->ready -= std::min(found->ready, other_traffic_[queue.name]);
+  if (found && found->exists) seen_.insert(queue.name);
+  if (found && !found->exists && seen_.erase(queue.name) > 0) await_metadata();
   return found;
+}
+
+// A kill can undo a deletion that a client has only just seen (R21). The model leaves that out, so
+// wait for a later change, which the broker answers only once its log is on the disk.
+void Site::await_metadata() {
+  if (cluster_->nodes_up().size() < cluster_->shape().nodes) return;
+  const Design marks{.exchanges = {{.name = "ackcheck: mark", .durable = true}}};
+  declare_exchange(probe(), marks, marks.exchanges.front().name);
+  delete_all(probe(), marks);
 }
 
 std::unique_ptr<Connection> Site::open_confirming() {

@@ -1,6 +1,8 @@
 // The queues and exchanges of one design on a real broker.
 #pragma once
 
+#include <set>
+
 #include "declare.hpp"
 #include "named.hpp"
 
@@ -51,6 +53,7 @@ class Site {
  private:
   Connection& probe_at(unsigned node);
   Connection& reader_of(const Queue& queue);
+  void await_metadata();
   void declare(const Queue& queue);
   void declare_on(Connection& connection, const Queue& queue) const;
   std::unique_ptr<Connection> open_confirming();
@@ -62,6 +65,7 @@ class Site {
   std::unique_ptr<Connection> marker_;
   std::map<std::string, std::weak_ptr<Connection>> owners_;
   std::map<std::string, unsigned> homes_;
+  std::set<std::string> seen_;  // The queues that existed when we last looked.
   std::map<std::string, std::size_t> other_traffic_;
 };
 
