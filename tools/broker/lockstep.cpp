@@ -142,7 +142,11 @@ std::optional<Lockstep::Depths> Lockstep::look(const Candidates& candidates) {
     if (queue.type == QueueType::Stream || may_be_down) continue;
     if (queue.name == expiring_ && stage_.site().exists(queue)) return std::nullopt;
     const auto depth = stage_.site().depth(queue);
-    if (!depth || depth->consumers > stage_.subscribers_of(queue.name)) return std::nullopt;
+    const std::size_t subscribers = stage_.subscribers_of(queue.name);
+    if (!depth || depth->consumers > subscribers) return std::nullopt;
+    // A quorum queue that takes 250 ms to answer is said to have no messages and no consumers.
+    const bool is_blank = queue.type == QueueType::Quorum && *depth == Depth{.exists = true};
+    if (is_blank && subscribers > 0) return std::nullopt;
     depths[index] = *depth;
   }
   return depths;

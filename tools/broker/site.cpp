@@ -1,5 +1,7 @@
 #include "site.hpp"
 
+#include <fmt/format.h>
+
 #include <ackcheck/model/effective.hpp>
 #include <algorithm>
 
@@ -23,6 +25,14 @@ Heard next_heard(Connection& connection) {
 bool send_other_traffic(Connection& connection, const Queue& queue) {
   connection.publish({.message = kOtherTraffic, .key = queue.name, .persistent = true});
   return next_heard(connection).kind == EventKind::Confirmed;
+}
+
+// A quorum queue with a single active consumer does not count those that wait. So each subscribes
+// to this empty queue as well, on the same channel.
+std::optional<Queue> roll_of(const Queue& queue) {
+  if (queue.type != QueueType::Quorum || !queue.single_active_consumer) return std::nullopt;
+  const std::string name = fmt::format("ackcheck: roll {:x}", std::hash<std::string>{}(queue.name));
+  return Queue{.name = name, .type = QueueType::Quorum};
 }
 
 }  // namespace
@@ -104,6 +114,24 @@ void Site::ensure(const Queue& queue, const std::shared_ptr<Connection>& client,
   homes_[queue.name] = node;
 }
 
+void Site::enrol(const Queue& queue, Connection& client, Consumer consumer) {
+  const auto roll = roll_of(queue);
+  if (!roll) return;
+  if (!exists(*roll)) declare_on(probe(), *roll);
+  consumer.queue = roll->name;
+  client.subscribe(consumer, {});
+}
+
+void Site::clear() {
+  Design all = setup_->design;
+  for (const Queue& queue : setup_->design.queues) {
+    if (const auto roll = roll_of(queue)) all.queues.push_back(*roll);
+  }
+  forget_probes();  // Another run may have restarted the broker.
+  delete_all(probe(), all);
+  forget_probes();
+}
+
 std::map<std::string, bool> Site::hosted_by(unsigned node) const {
   std::map<std::string, bool> hosted;
   for (const auto& [queue, home] : homes_) hosted[queue] = home == node;
@@ -113,6 +141,9 @@ std::map<std::string, bool> Site::hosted_by(unsigned node) const {
 std::optional<Depth> Site::depth(const Queue& queue) {
   auto found = depth_of(reader_of(queue), queue.name);
   if (found) found->ready -= std::min(found->ready, other_traffic_[queue.name]);
+  if (const auto roll = roll_of(queue); roll && found && found->exists) {
+    found->consumers = depth_of(probe(), roll->name).value_or(Depth{}).consumers;
+  }
   if (found && found->exists) seen_.insert(queue.name);
   if (found && !found->exists && seen_.erase(queue.name) > 0) await_metadata();
   return found;

@@ -37,6 +37,10 @@ class Site {
 
   // Declares the queue unless it exists. An exclusive one then belongs to this client.
   void ensure(const Queue& queue, const std::shared_ptr<Connection>& client, unsigned node);
+  // Has depth() count a consumer that is about to subscribe, where its queue would not.
+  void enrol(const Queue& queue, Connection& client, Consumer consumer);
+  // Deletes what was declared.
+  void clear();
   // For each classic queue without mirrors, whether it was last declared on this node.
   [[nodiscard]] std::map<std::string, bool> hosted_by(unsigned node) const;
   // Of the design's own messages. Unset while that cannot be told.

@@ -131,6 +131,7 @@ void Stage::subscribe(const Actor& instance) {
     arguments["x-cancel-on-ha-failover"] = true;
   }
   client.connection->open_channel();
+  site_.enrol(site_.queue(settings.queue), *client.connection, settings);
   client.connection->subscribe(settings, arguments);
 }
 
@@ -260,9 +261,7 @@ std::vector<MessageNumber> Stage::unsettled_in(const std::string& queue) const {
 
 void Stage::clear() {
   std::ranges::fill(clients_, Client{});
-  site_.forget_probes();  // Another run may have restarted the broker.
-  delete_all(site_.probe(), design());
-  site_.forget_probes();
+  site_.clear();
 }
 
 }  // namespace ackcheck::broker
