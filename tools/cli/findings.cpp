@@ -40,6 +40,8 @@ std::string base_name(const Job& job, const Trace& trace) {
 
 }  // namespace
 
+bool may_draw() { return !is_overdue() && can_draw(); }
+
 void write_findings(const Job& job, const Report& report, RenderOptions& options) {
   std::map<Cause, unsigned> counts;
   std::size_t left_out = 0;
@@ -59,7 +61,7 @@ void write_findings(const Job& job, const Report& report, RenderOptions& options
       };
       links.trace = write(".json", traces.write(finding.trace));
       links.replay = shell_command({program(), "replay", as_argument(links.trace)});
-      if (number > kMostChartsOfOneCause || is_overdue()) continue;
+      if (number > kMostChartsOfOneCause || !may_draw()) continue;
       const std::string dot = chart_dot(finding.trace, finding.run);
       links.dot = write(".dot", dot);
       links.chart = write(".svg", render_svg(dot));

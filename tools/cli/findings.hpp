@@ -5,6 +5,9 @@
 
 namespace ackcheck::cli {
 
+// Whether the time and the threads for a picture are there.
+bool may_draw();
+
 // Writes each finding's trace, DOT and SVG into job.folder(), and notes them in `options`. Throws
 // if a file cannot be written; `options` then has those that were.
 void write_findings(const Job& job, const Report& report, RenderOptions& options);

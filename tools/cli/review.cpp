@@ -59,7 +59,8 @@ Exit run(ReviewJob& job) {
       watched(job.search.limits, "state", [&] { return review_with_comparison(job, design); });
   PageOptions options{
       {.name = std::filesystem::path(job.file).filename(), .check_command = job.command("check")},
-      commands_of(job), is_overdue};
+      commands_of(job),
+      may_draw};
   if (job.format == Format::Markdown) {
     const std::string markdown = review_markdown(result, options);
     if (job.out) write_file(*job.out / "review.md", markdown);

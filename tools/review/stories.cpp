@@ -73,7 +73,7 @@ void Stories::write(Page& page, const PageOptions& options) const {
     page.story(story_of(played.trace, played.run));
     const std::string replay = is_asked && setting.empty() ? options.links_of(*finding).replay : "";
     if (!replay.empty()) page.code({replay});
-    if (page.is_brief() || options.is_overdue()) continue;
+    if (page.is_brief() || !options.may_draw()) continue;
     const std::string svg = render_svg(chart_dot(played.trace, played.run));
     if (!is_asked) page.begin_fold("Chart");
     page.picture(svg, "The same steps as a sequence chart");

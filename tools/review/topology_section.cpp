@@ -102,7 +102,7 @@ class RouteTable {
 
 void write_topology(Page& page, const Matrix& matrix, const PageOptions& options) {
   page.heading(2, "Topology", "topology");
-  if (!page.is_brief() && !options.is_overdue()) {
+  if (!page.is_brief() && options.may_draw()) {
     std::vector<Violation> violations;
     for (const Finding* finding : open_findings(matrix.report))
       violations.push_back(finding->trace.violation);

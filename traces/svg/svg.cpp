@@ -4,6 +4,8 @@
 #include <memory>
 #include <mutex>
 #include <stdexcept>
+#include <thread>
+#include <vector>
 
 namespace ackcheck {
 namespace {
@@ -25,7 +27,24 @@ std::string tidied(std::string_view svg) {
 
 }  // namespace
 
+// Pango ends the process if one of its threads cannot start, so as many are tried first.
+bool can_draw() {
+  constexpr std::size_t kThreadsOfPango = 4;
+  std::mutex mutex;
+  std::vector<std::jthread> threads;
+  const std::scoped_lock until_all_have_started(mutex);
+  try {
+    while (threads.size() < kThreadsOfPango) {
+      threads.emplace_back([&mutex] { const std::scoped_lock lock(mutex); });
+    }
+  } catch (const std::system_error&) {
+    return false;
+  }
+  return true;
+}
+
 std::string render_svg(const std::string& dot) {
+  if (!can_draw()) throw std::runtime_error("Graphviz needs threads, and none can start");
   // Graphviz keeps global state, and loads its plugins once for each context.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);

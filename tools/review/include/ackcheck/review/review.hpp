@@ -97,8 +97,8 @@ Cost cost_of(const Design& design, const CheckOptions& options = {});
 Comparison compare(Design before, Design after, const CheckOptions& options = {});
 
 struct PageOptions : RenderOptions {
-  std::vector<std::string> commands;  // Those that reproduce the review.
-  std::function<bool()> is_overdue = [] { return false; };  // Then no more pictures are drawn.
+  std::vector<std::string> commands;                     // Those that reproduce the review.
+  std::function<bool()> may_draw = [] { return true; };  // Asked before each picture.
 };
 
 // Three sentences.
