@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include <ackcheck/properties/allowance.hpp>
 #include <ackcheck/model/effective.hpp>
+#include <ackcheck/properties/allowance.hpp>
 #include <ackcheck/properties/check.hpp>
 #include <deque>
 
@@ -14,11 +14,12 @@ namespace {
 const std::uint64_t kAnySize = SearchOptions{}.most_states;
 
 Warning ask_for_bug_report(const Design& design, const std::vector<std::string>& missed) {
-  return {"missed-by-search",
-          fmt::format("a random run found {}, which the search missed. The finding is real, but the "
-                      "miss is a bug in ackcheck: please report it, with this design",
-                      fmt::join(missed, ", ")),
-          design.check.at};
+  return {
+      "missed-by-search",
+      fmt::format("a random run found {}, which the search missed. The finding is real, but the "
+                  "miss is a bug in ackcheck: please report it, with this design",
+                  fmt::join(missed, ", ")),
+      design.check.at};
 }
 
 // The check of one guarantee, through all its turns.
@@ -36,7 +37,7 @@ struct Inquiry {
     give_verdict(report, Verdict::Holds);
   }
 
-  std::optional<GuaranteeCheck> check;  // Unset if even compiling was cut short.
+  std::unique_ptr<GuaranteeCheck> check;  // Null if even compiling was cut short.
   GuaranteeReport report;
   AtLimits at_limits;
   std::vector<std::string> limits_reached;  // No later turn makes up for what these cut short.
@@ -46,13 +47,22 @@ struct Inquiry {
 // already get little time, so that none can use up the budget before another has had its turn.
 Report check_guarantees(const std::shared_ptr<const Design>& design, GuaranteeSet guarantees,
                         const CheckOptions& options, Budget& budget) {
+  std::vector<std::string> missed;
+  // At once, since the search for another guarantee may leave no time for it.
+  const auto challenge = [&](Inquiry& inquiry) {
+    if (!options.challenges_holds || inquiry.report.verdict != Verdict::Holds) return;
+    inquiry.note(budget.attempt_in_full([&] {
+      std::ranges::copy(inquiry.check->challenge(inquiry.report), std::back_inserter(missed));
+    }));
+  };
   std::deque<Inquiry> inquiries;
   for (const Guarantee guarantee : guarantees.values()) {
     Inquiry& inquiry = inquiries.emplace_back(guarantee);
     inquiry.note(budget.attempt([&] {
-      inquiry.check.emplace(design, guarantee, options, budget);
+      inquiry.check = std::make_unique<GuaranteeCheck>(design, guarantee, options, budget);
       inquiry.report = inquiry.check->run(options.states_of_small_search);
     }));
+    challenge(inquiry);
   }
   for (Inquiry& inquiry : inquiries) {
     if (!inquiry.check) continue;
@@ -70,21 +80,16 @@ Report check_guarantees(const std::shared_ptr<const Design>& design, GuaranteeSe
   for (const bool violated : {true, false}) {
     budget.hurry(violated && options.reductions);
     for (Inquiry& inquiry : inquiries) {
-      if (!inquiry.check || !inquiry.check->wants_more() || inquiry.is_violated() != violated) continue;
+      if (!inquiry.check || !inquiry.check->wants_more() || inquiry.is_violated() != violated)
+        continue;
       inquiry.report = inquiry.check->run(kAnySize, std::move(inquiry.report));
+      challenge(inquiry);
     }
   }
-  std::vector<std::string> missed;
   std::vector<GuaranteeReport> reports;
   for (Inquiry& inquiry : inquiries) {
     std::move(inquiry.at_limits).add_to(inquiry.report, Verdict::Holds);
     inquiry.close();
-    if (options.challenges_holds && inquiry.check && inquiry.report.verdict == Verdict::Holds) {
-      inquiry.note(budget.attempt([&] {
-        std::ranges::copy(inquiry.check->challenge(inquiry.report), std::back_inserter(missed));
-      }));
-      inquiry.close();
-    }
     reports.push_back(std::move(inquiry.report));
   }
   inquiries.clear();
