@@ -1,14 +1,14 @@
-#include <ackcheck/sim/budget.hpp>
 #include <ackcheck/model/effective.hpp>
 #include <ackcheck/properties/allowance.hpp>
+#include <ackcheck/sim/budget.hpp>
 
 namespace ackcheck {
 
 Allowance::Seconds Allowance::left() const {
   const Limits& limits = options_.limits;
   if (limits.cancel != nullptr && *limits.cancel) return Seconds::zero();
-  return std::max<Seconds>(Seconds::zero(),
-                           limits.time - limits.time_spent - (std::chrono::steady_clock::now() - start_));
+  return std::max<Seconds>(Seconds::zero(), limits.time - limits.time_spent -
+                                                (std::chrono::steady_clock::now() - start_));
 }
 
 CheckOptions Allowance::share(double part) const {
@@ -28,7 +28,8 @@ Report Allowance::check(const Design& design, Seconds limit) {
   if (limit <= Seconds::zero()) {  // Even setting a large check up takes a while.
     const Limits& limits = options_.limits;
     const bool is_cancelled = limits.cancel != nullptr && *limits.cancel;
-    return report_cut_short(guarantees_of(design), is_cancelled ? kInterrupted : "no time was left");
+    return report_cut_short(guarantees_of(design),
+                            is_cancelled ? kInterrupted : "no time was left");
   }
   CheckOptions options = share();
   // Whole milliseconds, since a verdict may name its limit.

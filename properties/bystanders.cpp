@@ -8,7 +8,8 @@ namespace {
 
 constexpr std::size_t kSmallestCrowd = 32;
 
-// The place of the violation, whoever takes a step or is asked about, and the queues that they read.
+// The place of the violation, whoever takes a step or is asked about, and the queues that they
+// read.
 class Cast {
  public:
   Cast(const Run& run, const Violation& violation) : place_(violation.place) {
@@ -41,7 +42,9 @@ class Cast {
 
 void thin_events(std::vector<Event>& events, const Cast& cast) {
   if (events.size() < kSmallestCrowd) return;
-  const auto gist = [](const Event& event) { return std::tuple(event.kind, event.cause, event.detail); };
+  const auto gist = [](const Event& event) {
+    return std::tuple(event.kind, event.cause, event.detail);
+  };
   std::map<decltype(gist({})), std::size_t> alike;
   for (const Event& event : events) alike[gist(event)] += cast.lacks(event) ? 1 : 0;
   std::vector<Event> kept;

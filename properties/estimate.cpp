@@ -1,8 +1,8 @@
-#include <ackcheck/sim/budget.hpp>
 #include <ackcheck/model/checkpoint.hpp>
 #include <ackcheck/model/effective.hpp>
 #include <ackcheck/properties/allowance.hpp>
 #include <ackcheck/properties/estimate.hpp>
+#include <ackcheck/sim/budget.hpp>
 #include <ackcheck/sim/timed.hpp>
 #include <algorithm>
 

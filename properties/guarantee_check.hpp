@@ -11,8 +11,8 @@ namespace ackcheck {
 
 class GuaranteeCheck {
  public:
-  GuaranteeCheck(const std::shared_ptr<const Design>& design, Guarantee guarantee, const CheckOptions& options,
-                 Budget& budget);
+  GuaranteeCheck(const std::shared_ptr<const Design>& design, Guarantee guarantee,
+                 const CheckOptions& options, Budget& budget);
 
   // No one search goes past `most_states`. A later run reuses the searches that were complete.
   // If a limit cuts it short, it keeps the findings of the `report` before.

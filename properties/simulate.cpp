@@ -73,7 +73,8 @@ GuaranteeReport simulate_guarantee(Witness& witness, const Seeds& seeds, Budget&
       const std::uint64_t seed = seeds.first + run * seeds.stride;
       std::optional<Finding> finding;
       if (plan.messages > 4) {
-        budget.attempt([&] { finding = finding_among_fewer(design, guarantee, seed, breach, budget); });
+        budget.attempt(
+            [&] { finding = finding_among_fewer(design, guarantee, seed, breach, budget); });
       }
       if (!finding) finding = finding_of_run(witness, runner, seed, breach, budget);
       if (!finding) {

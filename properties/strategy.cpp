@@ -64,14 +64,17 @@ class Novelties {
     const SearchResult& result = *searched.result;
     const std::vector<Actor>& places = searched.plan->places;
     // One with gaps may yet be replaced.
-    bool is_new = results_.emplace(&result, searched.is_hypothetical).second || !result.gaps.empty();
+    bool is_new =
+        results_.emplace(&result, searched.is_hypothetical).second || !result.gaps.empty();
     for (const auto& [breach, steps] : result.found) {
       const Size size = {count_faults(steps), steps.size()};
-      const auto [least, added] = least_.emplace(Violation{breach.cause, places[breach.place]}, size);
+      const auto [least, added] =
+          least_.emplace(Violation{breach.cause, places[breach.place]}, size);
       is_new |= added || size < least->second;
       least->second = std::min(least->second, size);
     }
-    for (Index place = 0; !searched.is_hypothetical && place < result.coverage.reached.size(); ++place) {
+    for (Index place = 0; !searched.is_hypothetical && place < result.coverage.reached.size();
+         ++place) {
       for (const Threshold threshold : result.coverage.reached[place].values()) {
         is_new |= reached_.emplace(places[place], threshold).second;
       }
@@ -171,7 +174,8 @@ Evidence Strategy::cover_large(const SharedPart& part, const Plan& plan, Evidenc
   Evidence smaller = {.faults_covered = std::nullopt};
   if (faults > 0) smaller = examine(with_most_faults(*part, faults - 1), plan.guarantee);
   const SharedPart scouted = with_most_faults(*part, faults);
-  smaller.add_findings(search(scouted, scouted->compile(plan.guarantee), Purpose::Scout, sizes_.small));
+  smaller.add_findings(
+      search(scouted, scouted->compile(plan.guarantee), Purpose::Scout, sizes_.small));
   if (plan.total_messages() > 1 &&
       (!plan.needs_way_out() || std::ranges::all_of(foci_of(plan), &Focus::traps_are_final))) {
     for (const Piece& piece : by_message(*part, plan.guarantee)) {
@@ -225,7 +229,8 @@ std::optional<Evidence> Strategy::prove_progress(const Part& branch) {
   Evidence proof;
   for (const Piece& piece : by_message(watched, Guarantee::Progress)) {
     Evidence one = first_look(piece.part, piece.plan, Purpose::Prove);
-    if (!one.gaps.empty() && !search(piece.part, piece.plan, Purpose::Scout, sizes_.small).has_findings()) {
+    if (!one.gaps.empty() &&
+        !search(piece.part, piece.plan, Purpose::Scout, sizes_.small).has_findings()) {
       one = search(piece.part, piece.plan, Purpose::Prove, sizes_.most);
     }
     proof.add(std::move(one));

@@ -1,9 +1,9 @@
 // Every finding passes through here: it is a real run of the whole, unreduced model.
 #pragma once
 
-#include <set>
 #include <ackcheck/properties/report.hpp>
 #include <ackcheck/sim/demonstrator.hpp>
+#include <set>
 
 namespace ackcheck {
 

@@ -1,5 +1,5 @@
-#include <ackcheck/sim/crew.hpp>
 #include <ackcheck/sim/campaign.hpp>
+#include <ackcheck/sim/crew.hpp>
 #include <ackcheck/sim/random_run.hpp>
 #include <algorithm>
 #include <mutex>

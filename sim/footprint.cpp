@@ -76,7 +76,8 @@ unsigned cores_allowed() {
 }
 
 unsigned threads_allowed() {
-  return 1 + std::min<std::uint64_t>(address_space_allowed() / 4 / kAddressSpaceOfThread, 1U << 20U);
+  return 1 +
+         std::min<std::uint64_t>(address_space_allowed() / 4 / kAddressSpaceOfThread, 1U << 20U);
 }
 
 }  // namespace ackcheck

@@ -163,7 +163,8 @@ class PartWriter {
   }
 
   // The queues outside the branch that the routes reach, but only the first `most` of each crowd.
-  [[nodiscard]] Siblings siblings_of(const Branch& branch, const Indexes& routes, Index most) const {
+  [[nodiscard]] Siblings siblings_of(const Branch& branch, const Indexes& routes,
+                                     Index most) const {
     Siblings siblings;
     for (const Index route : routes) {
       for (const Index crowd : crowds_on_[route]) {
@@ -188,8 +189,8 @@ class PartWriter {
     return manners;
   }
 
-  void add_bystanders(const Branch& branch, const Indexes& all_routes, const std::set<Index>& exchanges,
-                      Part& part) const {
+  void add_bystanders(const Branch& branch, const Indexes& all_routes,
+                      const std::set<Index>& exchanges, Part& part) const {
     // Any one binding can keep a message from an alternate exchange.
     const bool keeps_all = std::ranges::any_of(exchanges, [&](Index exchange) {
       return topology_.exchanges()[exchange].alternate.has_value();

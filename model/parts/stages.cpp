@@ -35,7 +35,8 @@ Indexes routes_of(const ProducerPlan& producer) {
 
 class Cutter {
  public:
-  explicit Cutter(const Plan& plan) : plan_(plan), source_(plan.producers.front()), components_(plan), excerpts_(plan) {
+  explicit Cutter(const Plan& plan)
+      : plan_(plan), source_(plan.producers.front()), components_(plan), excerpts_(plan) {
     for (const Index route : routes_of(source_)) cut_if_possible(route, source_.confirm);
     for (const Form& form : plan.forms) cut_handlers_of(form);
   }

@@ -1,9 +1,9 @@
 #include "obligations.hpp"
 
-#include <utility>
 #include <ackcheck/model/checkpoint.hpp>
 #include <ackcheck/model/effective.hpp>
 #include <algorithm>
+#include <utility>
 
 namespace ackcheck {
 

@@ -76,7 +76,9 @@ std::string estimate_text(const Design& design, const Estimate& estimate) {
   }
   return fmt::format(
       "{}\n{}The counts are means over the runs. A 0 is no proof; `check` gives that. {} in {}.\n",
-      text, estimate.is_complete ? "" : "It stopped before all faults were tried: " + estimate.gap + ".\n",
+      text,
+      estimate.is_complete ? ""
+                           : "It stopped before all faults were tried: " + estimate.gap + ".\n",
       counted(estimate.runs, "run"), duration_words(estimate.seconds));
 }
 

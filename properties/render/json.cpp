@@ -182,7 +182,8 @@ std::string estimate_json(const Estimate& estimate) {
 }
 
 std::string replay_json(const Trace& trace, const Replay& replay, const RenderOptions& options) {
-  constexpr auto kResults = std::to_array({"reproduced", "not-reproduced", "diverged", "unfinished"});
+  constexpr auto kResults =
+      std::to_array({"reproduced", "not-reproduced", "diverged", "unfinished"});
   Json json = to_json(*trace.design, report_of(replay), options);
   json["replay"] = {{"id", trace.violation.id()},
                     {"result", kResults.at(static_cast<std::size_t>(replay.result))},

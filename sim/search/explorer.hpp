@@ -1,8 +1,8 @@
 // One thread's part of the search: it works out states and their successors.
 #pragma once
 
-#include <ackcheck/sim/pace.hpp>
 #include <ackcheck/model/packed_world.hpp>
+#include <ackcheck/sim/pace.hpp>
 #include <ackcheck/sim/search.hpp>
 
 #include "chunk.hpp"

@@ -120,12 +120,14 @@ std::vector<Option> time_and_memory_options(Limits& limits) {
 std::vector<Option> limit_options(Job& job) {
   Limits& limits = job.search.limits;
   std::vector<Option> options = time_and_memory_options(limits);
-  options.insert(options.end(), {
-      {"--threads", "T", "The result is the same with any number [one per core]",
-       [&](const std::string& text) { limits.threads = whole_number(text, 0, kMostThreads); }},
-      {"--no-reductions", "", "Search every state, even those that are alike",
-       [&job](const std::string&) { job.search.reductions = false; }},
-  });
+  options.insert(
+      options.end(),
+      {
+          {"--threads", "T", "The result is the same with any number [one per core]",
+           [&](const std::string& text) { limits.threads = whole_number(text, 0, kMostThreads); }},
+          {"--no-reductions", "", "Search every state, even those that are alike",
+           [&job](const std::string&) { job.search.reductions = false; }},
+      });
   return options;
 }
 

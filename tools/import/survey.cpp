@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include <ackcheck/properties/allowance.hpp>
-#include <ackcheck/sim/budget.hpp>
-#include <ackcheck/sim/crew.hpp>
 #include <ackcheck/import/survey.hpp>
 #include <ackcheck/model/effective.hpp>
 #include <ackcheck/model/wording.hpp>
+#include <ackcheck/properties/allowance.hpp>
+#include <ackcheck/sim/budget.hpp>
+#include <ackcheck/sim/crew.hpp>
 #include <ackcheck/traces/wording.hpp>
 #include <algorithm>
 #include <deque>
@@ -33,7 +33,8 @@ void override_entries(std::vector<Design>& designs, const Overrides& overrides) 
 }
 
 // The design of each virtual host, by its name.
-std::vector<std::pair<std::string, Design>> designs_of(const formats::Definitions& definitions, const SurveyOptions& options) {
+std::vector<std::pair<std::string, Design>> designs_of(const formats::Definitions& definitions,
+                                                       const SurveyOptions& options) {
   Overrides overrides = options.overrides;
   std::vector<const formats::VirtualHost*> vhosts = {take_vhost(definitions, overrides)};
   if (vhosts.front() == nullptr) {
@@ -152,7 +153,8 @@ std::vector<std::string> assumptions_of(const formats::Definitions& definitions,
 Survey survey(const formats::Definitions& definitions, const SurveyOptions& options) {
   const Budget budget(options.search.limits);
   auto designs = designs_of(definitions, options);
-  const Design bounds = {.broker = designs.front().second.broker, .check = designs.front().second.check};
+  const Design bounds = {.broker = designs.front().second.broker,
+                         .check = designs.front().second.check};
   GuaranteeSet asked;
   for (const auto& [name, design] : designs) asked.insert(guarantees_of(design));
   std::deque<Host> hosts;

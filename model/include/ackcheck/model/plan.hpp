@@ -71,8 +71,8 @@ struct QueuePlan {
   bool has_consumer = false;
   bool watched = false;  // The guarantee applies to it.
   bool bystander = false;
-  bool reached = false;  // Some copy can get here.
-  bool fillable = false;  // Copies of the checked messages might reach its length limit.
+  bool reached = false;            // Some copy can get here.
+  bool fillable = false;           // Copies of the checked messages might reach its length limit.
   bool remembers_removed = false;  // A fault can bring a removed message back.
   bool tracks_redelivered = true;  // Only reduce() clears it.
   Indexes instances;
@@ -267,7 +267,7 @@ struct PlanSettings {
   bool has_streams = false;
   bool exchanges_may_vanish = false;
   bool flags_failed_dead_letters = false;  // D20
-  Reductions reductions;  // Only reduce() sets any.
+  Reductions reductions;                   // Only reduce() sets any.
 
   friend bool operator==(const PlanSettings&, const PlanSettings&) = default;
 };
@@ -316,7 +316,8 @@ struct Plan : Blueprint {
   [[nodiscard]] std::optional<Index> find(Subject subject, const Actor& wanted) const;
 };
 
-// The exact model. The design must be valid. Throws InputError if its copies can take too many forms.
+// The exact model. The design must be valid. Throws InputError if its copies can take too many
+// forms.
 Plan compile(const Design& design, const PlanOptions& options = {});
 
 }  // namespace ackcheck

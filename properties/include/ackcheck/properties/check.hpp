@@ -11,7 +11,7 @@ struct CheckOptions {
   bool reductions = true;
   Limits limits;
   // These two are for testing ackcheck itself.
-  bool challenges_holds = true;  // With a few random runs of the exact model.
+  bool challenges_holds = true;                    // With a few random runs of the exact model.
   std::uint64_t states_of_small_search = 100'000;  // One with more is first tried in cheaper ways.
 };
 

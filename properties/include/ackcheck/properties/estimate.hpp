@@ -1,9 +1,9 @@
 // What safety costs (docs/timing.md). These are estimates from design.timing, never verdicts.
 #pragma once
 
-#include <string>
 #include <ackcheck/model/design.hpp>
 #include <ackcheck/sim/limits.hpp>
+#include <string>
 
 namespace ackcheck {
 

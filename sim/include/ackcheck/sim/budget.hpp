@@ -16,7 +16,8 @@ inline constexpr const char* kInterrupted = "it was interrupted";
 // Limits that are being used up. All the searches or runs of one request share them.
 //
 // A search asks reason_to_stop(), and ends in good order. All other work is done in an attempt(),
-// whose checkpoints abandon it a little later. Showing what was found may go on a little longer yet.
+// whose checkpoints abandon it a little later. Showing what was found may go on a little longer
+// yet.
 class Budget {
  public:
   enum class Phase : std::uint8_t { Searching, Finishing, Showing };

@@ -16,8 +16,8 @@ struct Progress {
 struct Limits {
   unsigned threads = 0;  // 0: one per core. Results do not depend on it.
   std::chrono::duration<double> time = std::chrono::seconds(120);
-  std::uint64_t memory_bytes = 0;  // Of the whole process. 0: half of what it may have.
-  const std::atomic<bool>* cancel = nullptr;         // Set it to stop early, as a limit would.
+  std::uint64_t memory_bytes = 0;             // Of the whole process. 0: half of what it may have.
+  const std::atomic<bool>* cancel = nullptr;  // Set it to stop early, as a limit would.
   std::function<void(const Progress&)> on_progress;  // Called often, on the calling thread.
   // Past the time limit or a cancel, work gets so long to end, and as long to confirm its findings.
   std::chrono::duration<double> grace = std::chrono::milliseconds(250);

@@ -5,7 +5,8 @@
 
 namespace ackcheck {
 
-// Checkpoints for the hottest loops: one for many steps of a small plan, or for each of a large one.
+// Checkpoints for the hottest loops: one for many steps of a small plan, or for each of a large
+// one.
 class Pace {
  public:
   explicit Pace(const Plan& plan)

@@ -1,8 +1,8 @@
 // The seeded fault injector.
 #pragma once
 
-#include <ackcheck/sim/pace.hpp>
 #include <ackcheck/sim/budget.hpp>
+#include <ackcheck/sim/pace.hpp>
 #include <ackcheck/sim/random.hpp>
 #include <ackcheck/sim/traps.hpp>
 
@@ -14,7 +14,7 @@ struct RunOutcome {
   End end = End::DeadEnd;
   std::uint64_t steps = 0;
   std::uint64_t trap_states = 0;  // Passed in the look for a loop.
-  std::vector<Breach> found;  // The first of each kind.
+  std::vector<Breach> found;      // The first of each kind.
 };
 
 struct Draining {
@@ -55,7 +55,7 @@ class RandomRunner : private Chooser {
   Pace pace_;
   Random random_{0};
   std::uint64_t slow_kinds_ = 0;  // A bit for each kind of action that this run tends to put off.
-  Index staying_power_ = 1;  // In this run, a lasting fault ends at one in so many chances.
+  Index staying_power_ = 1;       // In this run, a lasting fault ends at one in so many chances.
   std::optional<Breach> wanted_;  // The run stops at it, and its steps are recorded.
   Steps record_;
   RunOutcome outcome_;
