@@ -86,7 +86,7 @@ class RouteCompiler {
     const std::string& exchange = step.publish.exchange;
     copy.label = relabelled(copy.label, step.publish.key);
     copy.persistent = step.publish.persistent;
-    copy.died_in = {};
+    copy.died_in = IndexSet();
     if (step.handles_failure) {
       return add_route(step.publish, step.place, copy, set_aside(copy, queue, exchange));
     }
