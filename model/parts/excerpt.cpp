@@ -246,7 +246,8 @@ class ExcerptWriter {
 }  // namespace
 
 Excerpts::Excerpts(const Plan& whole) : whole_(whole), consumers_(whole.queues.size()) {
-  static_cast<PlanSettings&>(empty_) = whole;
+  const PlanSettings& settings = whole;
+  static_cast<PlanSettings&>(empty_) = settings;
   empty_.labels.resize(1);
   for (Index consumer = 0; consumer < whole.consumers.size(); ++consumer) {
     consumers_[whole.consumers[consumer].queue].push_back(consumer);
