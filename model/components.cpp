@@ -6,8 +6,9 @@ namespace ackcheck {
 
 Components components_of(std::uint32_t vertices,
                          std::span<const std::pair<std::uint32_t, std::uint32_t>> edges) {
-  using Rows = boost::compressed_sparse_row_graph<boost::directedS, boost::no_property,
-                                                  boost::no_property, boost::no_property, std::uint32_t>;
+  using Rows =
+      boost::compressed_sparse_row_graph<boost::directedS, boost::no_property, boost::no_property,
+                                         boost::no_property, std::uint32_t>;
   const Rows rows(boost::edges_are_sorted, edges.begin(), edges.end(), vertices, edges.size());
   Components components = {std::vector<std::uint32_t>(vertices)};
   std::vector<boost::default_color_type> colours(vertices);

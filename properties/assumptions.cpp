@@ -59,7 +59,8 @@ class Assumptions {
           return each.type == QueueType::Classic && keeps_order(each) &&
                  faults_.intersects({Fault::BrokerCrash, Fault::PowerLoss});
         },
-        "a classic queue that crashes loses only its newest messages, as it does if all are of like "
+        "a classic queue that crashes loses only its newest messages, as it does if all are of "
+        "like "
         "size");
     if (std::ranges::none_of(design_.queues, keeps_order)) return;
     add_if(

@@ -77,7 +77,8 @@ class Scaling {
       check.faults = {Fault::PoisonMessage};
       check.max_faults = scaled_.empty() ? slots : std::max(check.max_faults, slots);
       give_messages(check, check.max_faults + 1);
-      scaled_.push_back({pile.queue, windows.room - slots, sending_of(pile), static_cast<unsigned>(windows.room)});
+      scaled_.push_back({pile.queue, windows.room - slots, sending_of(pile),
+                         static_cast<unsigned>(windows.room)});
     }
   }
 
@@ -101,7 +102,8 @@ class Scaling {
     result.stats.transitions += report.stats.transitions;
     for (const Finding& finding : report.findings) {
       const Violation& violation = finding.trace.violation;
-      if (has_finding(known.findings, violation) || has_finding(result.findings, violation)) continue;
+      if (has_finding(known.findings, violation) || has_finding(result.findings, violation))
+        continue;
       if (std::optional<Finding> real = at_true_size(finding)) {
         real->trace.seed = finding.trace.seed;
         result.findings.push_back(std::move(*real));
@@ -182,10 +184,12 @@ class Scaling {
       if (scaled.sending) give_messages(large->check, small_->check.messages + scaled.by);
       Witness witness(large, plan_.guarantee);
       const Trace& trace = small_finding.trace;
-      const Steps steps = witness.find_steps(
-          {trace.steps.begin(), trace.steps.begin() + trace.loop_start.value_or(trace.steps.size())});
-      std::optional<Finding> real = scaled.sending ? after_piling_up(witness, violation, steps, scaled)
-                                                   : with_flood(witness, violation, steps, scaled);
+      const Steps steps =
+          witness.find_steps({trace.steps.begin(),
+                              trace.steps.begin() + trace.loop_start.value_or(trace.steps.size())});
+      std::optional<Finding> real = scaled.sending
+                                        ? after_piling_up(witness, violation, steps, scaled)
+                                        : with_flood(witness, violation, steps, scaled);
       if (real) return real;
     }
     return std::nullopt;
@@ -210,8 +214,8 @@ class Scaling {
   }
 
   // Somewhere in the steps, the copies that multiply get the time to make up the difference.
-  std::optional<Finding> with_flood(Witness& witness, const Violation& violation, const Steps& steps,
-                                    const Scaled& scaled) {
+  std::optional<Finding> with_flood(Witness& witness, const Violation& violation,
+                                    const Steps& steps, const Scaled& scaled) {
     std::set<std::optional<Index>> clients = {std::nullopt};
     for (const Step& step : steps) clients.insert(place_of(witness.plan(), step.action));
     const std::uint64_t limit = plan_.queues[scaled.queue].max_length;

@@ -1,6 +1,6 @@
-// A prefetch or a length limit that a few messages do not reach. Where messages or their copies pile
-// up against one, the design is examined again with a small number in its place. What that finds is
-// reported only with a run of the design itself, at its true size.
+// A prefetch or a length limit that a few messages do not reach. Where messages or their copies
+// pile up against one, the design is examined again with a small number in its place. What that
+// finds is reported only with a run of the design itself, at its true size.
 #pragma once
 
 #include <ackcheck/properties/report.hpp>

@@ -62,7 +62,8 @@ void add_gaps_of_new_queues(GuaranteeReport& report, const Plan& plan) {
 }
 
 void add_gap_of_empty_pass(GuaranteeReport& report, const Reached& reached) {
-  if (!kAboutProcessing.contains(report.guarantee) || reached.has_processed || !report.gaps.empty()) {
+  if (!kAboutProcessing.contains(report.guarantee) || reached.has_processed ||
+      !report.gaps.empty()) {
     return;
   }
   report.processes_nothing = true;
@@ -151,8 +152,8 @@ std::string number_words(const Actor& owner, std::string_view key, Index value) 
 }
 
 bool has_finding(const std::vector<Finding>& findings, const Violation& violation) {
-  return std::ranges::any_of(findings,
-                             [&](const Finding& each) { return each.trace.violation == violation; });
+  return std::ranges::any_of(
+      findings, [&](const Finding& each) { return each.trace.violation == violation; });
 }
 
 void give_verdict(GuaranteeReport& report, Verdict clean) {
@@ -189,7 +190,8 @@ Report complete_report(const Design& design, std::vector<GuaranteeReport> guaran
     warn_of_runs_without_faults(design, budget, report.warnings);
   });
   if (stopped) {
-    report.warnings.push_back({"more-warnings", "there may be more warnings: " + *stopped, design.check.at});
+    report.warnings.push_back(
+        {"more-warnings", "there may be more warnings: " + *stopped, design.check.at});
   }
   warn_of_stale_acceptances(design, report, report.warnings);
   for (const GuaranteeReport& each : report.guarantees) {

@@ -58,7 +58,8 @@ bool LongRun::work(std::optional<Index> client_place) {
     const Index place = place_of(plan_, action);
     const bool is_client = place != kNone && plan_.places[place].kind != ActorKind::Queue;
     const bool is_new = action.kind == ActionKind::Send && !world_->would_resend(action.subject);
-    if (action.is_timeout() || is_new || (is_client && place != client_place.value_or(place))) continue;
+    if (action.is_timeout() || is_new || (is_client && place != client_place.value_or(place)))
+      continue;
     // The last instance goes first, which leaves the first one's window open for longest.
     if (action.kind == ActionKind::Deliver && !actions.empty() &&
         actions.back().kind == ActionKind::Deliver && place_of(plan_, actions.back()) == place) {
@@ -75,7 +76,9 @@ bool LongRun::work(std::optional<Index> client_place) {
 bool LongRun::poison(Index queue) {
   if (queue == kNone || is_over()) return false;
   const Indexes& instances = plan_.queues[queue].instances;
-  const auto can_strike = [&](Index instance) { return allows(*world_, {ActionKind::Poison, instance}); };
+  const auto can_strike = [&](Index instance) {
+    return allows(*world_, {ActionKind::Poison, instance});
+  };
   const auto victim = std::ranges::find_if(instances, can_strike);
   if (victim != instances.end()) take({{ActionKind::Poison, *victim}});
   return victim != instances.end();

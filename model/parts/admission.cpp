@@ -1,6 +1,6 @@
 // What each reduction is known to be sound for. A design that uses anything else is searched
-// without it. So a new setting, value, step, fault or guarantee is safe until it is listed, and it is
-// listed only once the reduction's argument and conditions have been read with it in mind.
+// without it. So a new setting, value, step, fault or guarantee is safe until it is listed, and it
+// is listed only once the reduction's argument and conditions have been read with it in mind.
 #include <ackcheck/model/effective.hpp>
 #include <ackcheck/model/formats/settings.hpp>
 #include <ackcheck/model/reductions.hpp>
@@ -107,8 +107,9 @@ constexpr EnumSet<Group> with(EnumSet<Group> groups, EnumSet<Group> more) {
 constexpr auto kAdmissions = [] {
   using enum Group;
   using enum Guarantee;
-  constexpr EnumSet<Group> kCore = {Routing,    Clusters,  Queues,           Lifetimes, Limits, DeadLetters,
-                                    Publishing, Consuming, ChannelWideSteps, Markers,   Faults};
+  constexpr EnumSet<Group> kCore = {Routing,          Clusters,    Queues,     Lifetimes,
+                                    Limits,           DeadLetters, Publishing, Consuming,
+                                    ChannelWideSteps, Markers,     Faults};
   constexpr EnumSet<Group> kWide = with(kCore, {Mirrors, Reconciliation, StaleAcks, Attempts});
   constexpr GuaranteeSet kFive = {NoSilentLoss, AtLeastOnce, NoDuplicates, InOrder, Progress};
   return std::to_array<Admission>({
@@ -196,8 +197,9 @@ std::vector<std::string> features_of(const Design& design) {
 Reductions admitted_for(const std::vector<std::string>& features, Guarantee guarantee) {
   EnumSet<Group> used;
   for (const std::string& feature : features) {
-    const auto row = std::ranges::find_if(
-        groups(), [&](const GroupRow& each) { return std::ranges::count(each.features, feature) > 0; });
+    const auto row = std::ranges::find_if(groups(), [&](const GroupRow& each) {
+      return std::ranges::count(each.features, feature) > 0;
+    });
     if (row == groups().end()) return Reductions{};
     used.insert(row->group);
   }

@@ -26,13 +26,13 @@ bool answers_by_contents(const QueuePlan& queue, const Blueprint& plan) {
   const auto closes = [&](Index instance) {
     return disturbs_other_deliveries(plan.consumers[plan.instances[instance].consumer], plan);
   };
-  return queue.replicas > 1 ||
-         (queue.overflow != Overflow::DropHead && queue.fillable) ||
+  return queue.replicas > 1 || (queue.overflow != Overflow::DropHead && queue.fillable) ||
          ((queue.auto_delete || queue.exclusive) && std::ranges::any_of(queue.instances, closes));
 }
 
 // Whoever declares a vanished exchange again, for reasons of its own, opens the way to the
-// exchange's alternate. A client's own publish has done that already for the exchange that it names.
+// exchange's alternate. A client's own publish has done that already for the exchange that it
+// names.
 bool anyone_can_reroute(const Blueprint& plan) {
   const auto can_be_rerouted = [&](const Route& route) {
     const bool is_dead_letter = route.place - plan.producers.size() < plan.queues.size();

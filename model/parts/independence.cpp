@@ -75,8 +75,7 @@ bool reads_flag_that_others_clear(const ConsumerPlan& consumer, const Blueprint&
 // the channel of the others, or declares an exchange that reroutes them.
 Indexes places_where_broker_links(const Blueprint& plan) {
   const auto feels_others = [&](const QueuePlan& queue) {
-    return queue.reached &&
-           (queue.fillable || queue.zero_ttl || queue.replicas > 1);
+    return queue.reached && (queue.fillable || queue.zero_ttl || queue.replicas > 1);
   };
   const auto reroutes = [&](const Route& route) {
     const auto has_alternate = [](const Route::Hop& hop) { return hop.alternate != kNone; };

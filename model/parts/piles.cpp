@@ -40,7 +40,8 @@ class PileFinder {
         seen_[target.form] = true;
         if (may_stay(plan_.forms[target.form], waiting)) {
           piles.push_back({target.queue, producer, key});
-        } else if (plan_.faults.contains(Fault::PoisonMessage) && !plan_.queues[target.queue].instances.empty()) {
+        } else if (plan_.faults.contains(Fault::PoisonMessage) &&
+                   !plan_.queues[target.queue].instances.empty()) {
           piles.push_back({target.queue, producer, key, true});
         }
       }

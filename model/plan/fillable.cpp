@@ -22,7 +22,7 @@ bool is_short(const QueuePlan& queue, const Blueprint& plan) {
 
 // What the routes of one sender can do.
 struct Sending {
-  bool leaves_copies = false;     // Even when a publish fails.
+  bool leaves_copies = false;  // Even when a publish fails.
   bool dead_letters_refusals = false;
   bool fails_for_a_time = false;  // Under one fault, which a search bounds (rules/repeats.hpp).
   bool fails_for_ever = false;
@@ -92,7 +92,8 @@ double repeats_of(const ConsumerPlan& consumer, const Sending& sending, const Bl
 class Copies {
  public:
   explicit Copies(const Blueprint& plan) : plan_(plan), components_(plan) {
-    std::vector<Sending> sending(plan.producers.size() + plan.queues.size() + plan.consumers.size());
+    std::vector<Sending> sending(plan.producers.size() + plan.queues.size() +
+                                 plan.consumers.size());
     for (const Route& route : plan.routes) sending[route.place].add(route, plan);
     repeats_.assign(sending.size(), 1);
     forks_.resize(sending.size());
@@ -101,7 +102,8 @@ class Copies {
     }
     for (const QueuePlan& queue : plan.queues) {
       // D26: a target may dead-letter two tries of a held dead letter before it takes the third.
-      if (queue.holds_dead_letters && sending[queue.place].dead_letters_refusals) repeats_[queue.place] = 3;
+      if (queue.holds_dead_letters && sending[queue.place].dead_letters_refusals)
+        repeats_[queue.place] = 3;
     }
     for (const ConsumerPlan& consumer : plan.consumers) {
       repeats_[consumer.place] = repeats_of(consumer, sending[consumer.place], plan);
@@ -139,10 +141,11 @@ class Copies {
       const Route& route = plan_.routes[index];
       const Index component = components_.of_route[index];
       if (route.place < plan_.producers.size()) producer_of_[component] = route.place;
-      const bool forks = route.targets.size() > 1 || forks_[route.place] || repeats_[route.place] > 1;
+      const bool forks =
+          route.targets.size() > 1 || forks_[route.place] || repeats_[route.place] > 1;
       double& factor = factors_[component];
-      factor = std::max(factor, forks && components_.comes_round(index) ? kEndless
-                                                                         : repeats_[route.place]);
+      factor = std::max(factor,
+                        forks && components_.comes_round(index) ? kEndless : repeats_[route.place]);
       for (const Route::Target& target : route.targets) {
         entering_[target.queue].push_back(component);
         for (const Index exit : exits_of(plan_.forms[target.form])) {
@@ -155,10 +158,10 @@ class Copies {
 
   const Blueprint& plan_;
   RouteComponents components_;
-  std::vector<double> repeats_;  // Per place: how often it can make one publish of one copy.
-  std::vector<bool> forks_;      // Per place: it can make several publishes of one copy.
-  std::vector<double> factors_;  // Per component: the copies that one copy can become there.
-  Indexes producer_of_;          // Per component.
+  std::vector<double> repeats_;      // Per place: how often it can make one publish of one copy.
+  std::vector<bool> forks_;          // Per place: it can make several publishes of one copy.
+  std::vector<double> factors_;      // Per component: the copies that one copy can become there.
+  Indexes producer_of_;              // Per component.
   std::vector<Indexes> leading_to_;  // Per component.
   std::vector<Indexes> entering_;    // Per queue: a component for each route into it.
 };

@@ -7,7 +7,8 @@ namespace ackcheck::ACKCHECK_RULES {
 
 inline bool can_fill(const Queue& queue) {
   if (!queue.plan->has_length_limit || !queue.plan->reached || !queue.exists()) return false;
-  return !queue.state->full && (queue.plan->overflow != Overflow::DropHead || queue.state->ready > 0);
+  return !queue.state->full &&
+         (queue.plan->overflow != Overflow::DropHead || queue.state->ready > 0);
 }
 
 inline void drop_head(System& sys, Queue& queue) {

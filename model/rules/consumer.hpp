@@ -202,7 +202,8 @@ inline void blame_ack(System& sys, const Handler& handler) {
   const Job& job = handler.job();
   for (const Index debt : sys.form(job.form).standing.kept) {
     if (handler.stale || !is_left_undone(sys, handler, debt)) continue;
-    set_blame(debt_of(sys, job.message, debt), Cause::AckedUnprocessed, handler.instance.plan->place);
+    set_blame(debt_of(sys, job.message, debt), Cause::AckedUnprocessed,
+              handler.instance.plan->place);
   }
 }
 
@@ -214,9 +215,8 @@ inline void send_settlement(System& sys, const Handler& handler, StepKind step) 
     ACKCHECK_TELL(sys, SettlementDropped, .actor = at(instance), .message = job.message,
                   .step = step);
   } else {
-    instance.settlements.push_back({.tag = job.tag,
-                                    .step = static_cast<Small>(step),
-                                    .stale = handler.stale});
+    instance.settlements.push_back(
+        {.tag = job.tag, .step = static_cast<Small>(step), .stale = handler.stale});
     if (step == StepKind::Ack || step == StepKind::AckMultiple) blame_ack(sys, handler);
     ACKCHECK_TELL(sys, SettlementSent, .actor = at(instance), .other = at(sys.queue_of(instance)),
                   .message = job.message, .step = step, .count = job.tag, .again = handler.stale);
@@ -338,12 +338,14 @@ inline void crash(System& sys, Instance& instance) {
     ACKCHECK_TELL(sys, ChannelClosed, .actor = at(instance), .detail = Detail::ClientCrash);
   }
   if (instance.publisher != kNone) {
-    close_publisher(sys, sys.publishers[instance.publisher], Detail::ClientCrash,
-                    [&](const Publication& sent) {
-      if (sent.stage != Stage::InFlight || !has_only_copy(handler_waiting_for(sys, instance, sent))) return;
-      const Route& route = sys.route(sent.route);
-      blame_publish(sys, sent.message, route.standing, Cause::LostInFlight, route.place);
-    });
+    close_publisher(
+        sys, sys.publishers[instance.publisher], Detail::ClientCrash, [&](const Publication& sent) {
+          if (sent.stage != Stage::InFlight ||
+              !has_only_copy(handler_waiting_for(sys, instance, sent)))
+            return;
+          const Route& route = sys.route(sent.route);
+          blame_publish(sys, sent.message, route.standing, Cause::LostInFlight, route.place);
+        });
   }
   for (List<Job>* jobs : {&instance.stale, &instance.jobs}) {
     for (const Job& job : *jobs) {

@@ -110,7 +110,8 @@ inline void list_broker(System& sys, ActionList& list) {
       list.add_if(true, ActionKind::NoticeDead, queue.index);
     }
     if (is_expiring(queue)) list.add_if(has_ready, ActionKind::ExpireMessage, queue.index);
-    if (!plan.has_consumer) list.add_if(can_expire(sys, queue), ActionKind::ExpireQueue, queue.index);
+    if (!plan.has_consumer)
+      list.add_if(can_expire(sys, queue), ActionKind::ExpireQueue, queue.index);
     if (queue.state->full && plan.overflow == Overflow::DropHead) {
       list.add_if(has_ready, ActionKind::DropHead, queue.index);
     }

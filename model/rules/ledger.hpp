@@ -71,8 +71,8 @@ inline bool is_lost_by_queue(Cause cause) {
   return cause >= Cause::TransientMessage && cause <= Cause::DeadLetterCycle;
 }
 
-// Notes how a publish fails. If a queue has lost the message and a client fails to make up for that,
-// the queue keeps the blame.
+// Notes how a publish fails. If a queue has lost the message and a client fails to make up for
+// that, the queue keeps the blame.
 inline void blame_publish(Debt& debt, Cause cause, Index place) {
   if (debt.open && !is_lost_by_queue(static_cast<Cause>(debt.blamed_cause))) {
     set_blame(debt, cause, place);

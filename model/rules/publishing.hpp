@@ -51,7 +51,8 @@ inline bool is_refused_by_minority(System& sys, const Queue& queue, const Publis
 }
 
 // Gives a publish to the queues that it reaches, and returns what the broker will answer.
-inline Stage offer(System& sys, const Publisher& publisher, const Publication& publication, bool in_commit) {
+inline Stage offer(System& sys, const Publisher& publisher, const Publication& publication,
+                   bool in_commit) {
   const Route& route = sys.route(publication.route);
   const Index message = publication.message;
   if (route.opaque) {
@@ -177,7 +178,8 @@ inline void lose_frame(System& sys, const Publisher& publisher, const Publicatio
                     .message = publication.message, .detail = Detail::PublishFrame);
     }
     const Cause cause = discarded ? Cause::MissingExchange : Cause::LostInFlight;
-    if (!route.confirmed) blame_publish(sys, publication.message, route.standing, cause, route.place);
+    if (!route.confirmed)
+      blame_publish(sys, publication.message, route.standing, cause, route.place);
     return release(sys, publication.message, route.standing, cause, route.place);
   }
   if (publication.stage <= Stage::Refused && why != Detail::CommitFailed) {

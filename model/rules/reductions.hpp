@@ -1,5 +1,6 @@
 // The reductions that work on single states, each with its argument. What a plan can decide once is
-// in parts/reduce.cpp, and the settings that each argument is known to cover in parts/admission.cpp.
+// in parts/reduce.cpp, and the settings that each argument is known to cover in
+// parts/admission.cpp.
 #pragma once
 
 #include "goals.hpp"

@@ -17,10 +17,12 @@ inline bool is_too_many(System& sys, Index alike) {
 
 // Whether each failure of this publish takes its sender nearer to giving up.
 inline bool counts_failures(const System& sys, const Publisher& publisher, Index message) {
-  if (publisher.instance == kNone) return sys.producers[publisher.index].plan->retries != kUnlimited;
+  if (publisher.instance == kNone)
+    return sys.producers[publisher.index].plan->retries != kUnlimited;
   const ConsumerPlan& consumer = *sys.instances[publisher.instance].plan;
   if (consumer.max_attempts != kUnlimited &&
-      sys.marks[message * sys.plan.mark_columns + consumer.marks].failures < consumer.max_attempts) {
+      sys.marks[message * sys.plan.mark_columns + consumer.marks].failures <
+          consumer.max_attempts) {
     return true;
   }
   const auto escapes_the_count = [](const Instruction& each) {

@@ -32,7 +32,8 @@ inline void settle(System& sys, Queue& queue, Instance& instance) {
   instance.settlements.erase(0);
   const Index position = find_delivery(queue, instance, settlement.tag);
   if (position == kNone) return close_channel(sys, instance, Detail::UnknownTag);  // K6
-  settle_one(sys, queue, instance, position, step, settlement.stale ? Cause::StaleAck : Cause::None);
+  settle_one(sys, queue, instance, position, step,
+             settlement.stale ? Cause::StaleAck : Cause::None);
   if (step != StepKind::AckMultiple) return;
 
   // K5. Going down from the newest leaves the lower tags as they are.

@@ -126,11 +126,11 @@ struct Job {
   Small redelivered : 1;
   Small retried : 1;
   Small settled : 1;
-  Small waiting : 1;   // For the confirm of a publish.
-  Small skipped : 1;   // It has found its marker, so takes the message for processed.
+  Small waiting : 1;    // For the confirm of a publish.
+  Small skipped : 1;    // It has found its marker, so takes the message for processed.
   Small published : 1;  // A user's own code has passed the message on.
-  Small repeated : 1;  // It is flagged for an earlier delivery from this queue, not only by D20.
-  Small behind : 1;    // Another handler waits for an earlier publish that is just like its own.
+  Small repeated : 1;   // It is flagged for an earlier delivery from this queue, not only by D20.
+  Small behind : 1;     // Another handler waits for an earlier publish that is just like its own.
 #if ACKCHECK_PACKED_BYTES != 1
   Small spare : kSmallBits - 8;
 #endif
@@ -177,7 +177,7 @@ struct QueueState {
   Small full : 1;     // Other traffic keeps it at its length limit.
   Small overdue : 1;  // Other traffic keeps its messages waiting past their TTL.
   Small will_nack : 1;
-  Small interrupted : 1;  // Within one step: its consumers are about to be cancelled.
+  Small interrupted : 1;     // Within one step: its consumers are about to be cancelled.
   Small stops_flagging : 1;  // R20
   Small spare : kSmallBits - (10 % kSmallBits);
 };

@@ -44,7 +44,8 @@ TEST(Cases, SimulationAgreesWithSearch) {
       simulated = simulate(each.design, {.runs = 100'000});
     }
     EXPECT_EQ(name_of(simulated.verdict()), each.verdict == "holds" ? "not-found" : each.verdict);
-    EXPECT_THAT(ids_of(simulated), testing::IsSubsetOf(ids_of(check(each.design, kWithoutChallenge))));
+    EXPECT_THAT(ids_of(simulated),
+                testing::IsSubsetOf(ids_of(check(each.design, kWithoutChallenge))));
   }
 }
 

@@ -202,7 +202,12 @@ TEST(Cluster, C3_C5_WithoutAMajorityTheConfirmWaits) {
 }
 
 TEST(Cluster, C4_OrElseItIsANack) {
-  given({kQuorum, kThreeNodes}).crash_broker().crash_broker().publish().confirm().expect({Nacked, 1});
+  given({kQuorum, kThreeNodes})
+      .crash_broker()
+      .crash_broker()
+      .publish()
+      .confirm()
+      .expect({Nacked, 1});
 }
 
 TEST(Outage, EachResendFailsWhileNoNodeIsUp) {

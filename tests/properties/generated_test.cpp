@@ -147,8 +147,7 @@ TEST(Generated, NoCopyAppearsOrDisappearsWithoutAnEvent) {
   EXPECT_TRUE(holds_in(1000, [&] {
     const Design design =
         *gen::designs({.most_queues = 3, .most_consumers = 3, .most_messages = 4});
-    const Plan plan =
-        compile(design, {.guarantee = guarantees_of(design).values().front()});
+    const Plan plan = compile(design, {.guarantee = guarantees_of(design).values().front()});
     const std::unique_ptr<RoomyWorld> world = make_roomy_world(plan);
     std::vector<RawEvent> events;
     world->observe(&events);

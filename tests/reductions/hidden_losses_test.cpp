@@ -46,11 +46,12 @@ TEST(OneCopy, AnAcceptedFindingHidesNoOther) {
 }
 
 TEST(OneCopy, KeepsADeadLetterThatIsOnItsWay) {
-  EXPECT_THAT(found_in(one_queue({"queues.dlq={type: quorum}", "queues.jobs.dead-letter-exchange=''",
-                                  "queues.jobs.dead-letter-routing-key=dlq",
-                                  "consumers.worker.on-failure=[reject]",
-                                  "check.faults=[power-loss, poison-message]"})),
-              ElementsAre("dead-letter-refused@queue.jobs", "not-written@queue.dlq"));
+  EXPECT_THAT(
+      found_in(one_queue({"queues.dlq={type: quorum}", "queues.jobs.dead-letter-exchange=''",
+                          "queues.jobs.dead-letter-routing-key=dlq",
+                          "consumers.worker.on-failure=[reject]",
+                          "check.faults=[power-loss, poison-message]"})),
+      ElementsAre("dead-letter-refused@queue.jobs", "not-written@queue.dlq"));
 }
 
 // The stale copy's publish is returned after the good one has missed the vanished queue.
@@ -65,13 +66,14 @@ TEST(OneCopy, AFailureThatItsSenderHearsOfIsNotBlamed) {
 TEST(OneCopy, EachLossIsBlamedWhereItsCopyEnds) {
   const std::string unconfirmed = publish_to("q1", "confirm: none");
   const std::vector<std::pair<Overrides, std::set<std::string>>> rows = {
-      {{"consumers.c1.handler=[" + publish_to("park") + ", ack, process]", "consumers.c1.on-failure=[]",
-        "check.faults=[poison-message]"},
+      {{"consumers.c1.handler=[" + publish_to("park") + ", ack, process]",
+        "consumers.c1.on-failure=[]", "check.faults=[poison-message]"},
        {"acked-unprocessed@consumer.c1"}},
       {{"consumers.c0.handler=[process, ack, " + unconfirmed + "]", "check.faults=[broker-nack]"},
        {"refused-unnoticed@queue.q1"}},
       // A stale handler and a live one each get the answer to their own publish.
-      {{"consumers.c1={queue: q1, handler: []}", "check.faults=[network-drop]", "check.max-faults=2"},
+      {{"consumers.c1={queue: q1, handler: []}", "check.faults=[network-drop]",
+        "check.max-faults=2"},
        {"auto-ack@consumer.c1"}},
       {{"broker.nodes=2", "producers.app.ignores=[return]", "check.max-faults=2",
         "consumers.c0.handler=[process, ack]", "check.faults=[node-loss, consumer-crash]"},
@@ -110,9 +112,9 @@ TEST(Branches, KeepAnOutsiderWhoDeclaresAVanishedExchangeAgain) {
 
 // One poison message leaves a dead letter for each of thirty queues.
 TEST(Branches, ShareNoQueueThatTheirCopiesTogetherCanFill) {
-  Design design = one_queue({"exchanges.all={type: fanout, durable: true}", "producers.app.exchange=all",
-                             "queues.dlq={durable: true, max-length: 28}",
-                             "check={faults: [], messages: 1}"});
+  Design design =
+      one_queue({"exchanges.all={type: fanout, durable: true}", "producers.app.exchange=all",
+                 "queues.dlq={durable: true, max-length: 28}", "check={faults: [], messages: 1}"});
   for (int number = 0; number < 30; ++number) {
     design.queues.push_back({.name = "q" + std::to_string(number),
                              .bindings = {{"all"}},
@@ -152,8 +154,8 @@ TEST(ShortOutages, KeepAHandlerThatFailsTwiceInOne) {
 }
 
 TEST(Challenge, TurnsAFalseHoldsIntoAViolation) {
-  const auto design = std::make_shared<const Design>(one_queue(
-      {kAckFirst, "check.faults=[network-drop]", "queues.jobs.delivery-limit=1"}));
+  const auto design = std::make_shared<const Design>(
+      one_queue({kAckFirst, "check.faults=[network-drop]", "queues.jobs.delivery-limit=1"}));
   Budget budget({});
   GuaranteeReport report = {.verdict = Verdict::Holds};
   EXPECT_THAT(GuaranteeCheck(design, Guarantee::NoSilentLoss, {}, budget).challenge(report),

@@ -42,7 +42,8 @@ Constraints small_designs(Guarantee guarantee, std::optional<Faults> faults) {
   return constraints;
 }
 
-testing::AssertionResult agree_in(int cases, const rc::Gen<Design>& designs, bool as_if_large = false) {
+testing::AssertionResult agree_in(int cases, const rc::Gen<Design>& designs,
+                                  bool as_if_large = false) {
   return holds_in(cases, [&] { expect_no_difference(compare_reductions(*designs, as_if_large)); });
 }
 
@@ -63,14 +64,17 @@ TEST(Reductions, ChangeNoFindingUnderMixedFaults) {
   }
 }
 
-TEST(Reductions, ChangeNoFindingNearASoundDesign) { EXPECT_TRUE(agree_in(500, near_sound_designs())); }
+TEST(Reductions, ChangeNoFindingNearASoundDesign) {
+  EXPECT_TRUE(agree_in(500, near_sound_designs()));
+}
 
 TEST(Reductions, ChangeNoFindingWhereASearchIsLarge) {
   EXPECT_TRUE(agree_in(150, near_sound_designs(), true));
 }
 
 TEST(Reductions, AnUnsoundOneIsCaught) {
-  const Constraints constraints = small_designs(Guarantee::NoSilentLoss, Faults{Fault::HandlerError});
+  const Constraints constraints =
+      small_designs(Guarantee::NoSilentLoss, Faults{Fault::HandlerError});
   const testing::AssertionResult result = holds_in(2000, [&] {
     Design design = *gen::designs(constraints);
     const Report exact = check_small(design, false);

@@ -28,8 +28,11 @@ inline BoundedCheck check_up_to(std::uint64_t most_states, const Design& design,
                                 bool reductions = true) {
   std::atomic<bool> enough = false;
   const auto watch = [&](const Progress& progress) { enough = progress.done > most_states; };
-  const Limits limits = {
-      .threads = 1, .time = std::chrono::hours(1), .cancel = &enough, .on_progress = watch, .grace = std::chrono::hours(1)};
+  const Limits limits = {.threads = 1,
+                         .time = std::chrono::hours(1),
+                         .cancel = &enough,
+                         .on_progress = watch,
+                         .grace = std::chrono::hours(1)};
   return {check(design, {reductions, limits, false}), enough.load()};
 }
 

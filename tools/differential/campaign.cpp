@@ -36,9 +36,10 @@ struct Tally {
   std::uint64_t differences = 0;
 
   void print(std::uint64_t first, std::uint64_t last) {
-    fmt::print("Seeds {} to {}: {} compared in full ({} hold, {} violated), {} in part, {} differ\n",
-               first, last, complete, verdicts[Verdict::Holds], verdicts[Verdict::Violated], partial,
-               differences);
+    fmt::print(
+        "Seeds {} to {}: {} compared in full ({} hold, {} violated), {} in part, {} differ\n",
+        first, last, complete, verdicts[Verdict::Holds], verdicts[Verdict::Violated], partial,
+        differences);
     std::fflush(stdout);
   }
 };

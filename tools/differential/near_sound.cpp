@@ -42,27 +42,36 @@ struct Shape {
   // For each work queue, its binding key and the key under which its consumer publishes onward.
   std::vector<std::pair<std::string, std::string>> queues;
   std::vector<std::string> producers;  // The key of each.
-  // The messages and faults to draw from. With more, an exact search is mostly too long to wait for.
+  // The messages and faults to draw from. With more, an exact search is mostly too long to wait
+  // for.
   std::vector<std::pair<unsigned, unsigned>> bounds;
 };
 
 // The likelier ones stand more than once.
 const std::vector<Shape>& shapes() {
-  static const Shape single = {{{"a", ""}}, {"a"}, {{1, 2}, {2, 1}, {1, 2}, {2, 1}, {1, 3}, {1, 1}, {2, 1}, {2, 2}}};
-  static const Shape relay = {{{"a", "b"}, {"b", ""}}, {"a"}, {{1, 1}, {1, 1}, {1, 1}, {1, 2}, {2, 1}}};
-  static const Shape fan = {{{"a", ""}, {"a", ""}}, {"a"}, {{1, 1}, {1, 1}, {1, 2}, {1, 1}, {2, 1}}};
+  static const Shape single = {
+      {{"a", ""}}, {"a"}, {{1, 2}, {2, 1}, {1, 2}, {2, 1}, {1, 3}, {1, 1}, {2, 1}, {2, 2}}};
+  static const Shape relay = {
+      {{"a", "b"}, {"b", ""}}, {"a"}, {{1, 1}, {1, 1}, {1, 1}, {1, 2}, {2, 1}}};
+  static const Shape fan = {
+      {{"a", ""}, {"a", ""}}, {"a"}, {{1, 1}, {1, 1}, {1, 2}, {1, 1}, {2, 1}}};
   static const Shape apart = {{{"a", ""}, {"b", ""}}, {"a", "b"}, {{1, 1}}};
   static const Shape chain = {{{"a", "b"}, {"b", "c"}, {"c", ""}}, {"a"}, {{1, 1}}};
   static const Shape diamond = {{{"a", "b"}, {"a", "b"}, {"b", ""}}, {"a"}, {{1, 1}}};
   static const Shape shared = {{{"a", ""}}, {"a", "a"}, {{1, 1}}};
-  static const std::vector<Shape> all = {single, relay, fan,    apart, single, relay,  chain, diamond,
-                                         shared, single, relay, fan,   single, single, apart, single};
+  static const std::vector<Shape> all = {single, relay,   fan,    apart,  single, relay,
+                                         chain,  diamond, shared, single, relay,  fan,
+                                         single, single,  apart,  single};
   return all;
 }
 
 HandlerStep publish_to(const std::string& key) {
   return {StepKind::Publish,
-          {.exchange = "x", .key = key, .persistent = true, .mandatory = true, .confirm = Confirm::Single}};
+          {.exchange = "x",
+           .key = key,
+           .persistent = true,
+           .mandatory = true,
+           .confirm = Confirm::Single}};
 }
 
 // The work queues come first, each with its consumer. The rest is there for changes to use.
@@ -72,8 +81,8 @@ Design sound_design(const Shape& shape, QueueType type) {
                       {.name = "dead", .type = ExchangeType::Topic, .durable = true},
                       {.name = "spare", .type = ExchangeType::Fanout, .durable = true}};
   const auto add_queue = [&](const std::string& name, const std::string& key) -> Queue& {
-    return design.queues.emplace_back(
-        Queue{.name = name, .type = type, .durable = true, .bindings = {{"x", key}, {"dead", key}}});
+    return design.queues.emplace_back(Queue{
+        .name = name, .type = type, .durable = true, .bindings = {{"x", key}, {"dead", key}}});
   };
   for (const auto& [key, onward] : shape.queues) {
     const std::string number = std::to_string(design.queues.size());
@@ -119,12 +128,24 @@ class Change {
 
   void apply() {
     static constexpr auto kKinds = std::to_array({
-        &Change::of_broker,       &Change::of_exchanges,   &Change::of_producer,
-        &Change::of_producer,     &Change::of_lifetime,    &Change::of_limits,
-        &Change::of_limits,       &Change::of_dead_letters, &Change::of_dead_letters,
-        &Change::of_bindings,     &Change::of_consumer,    &Change::of_handler,
-        &Change::of_handler,      &Change::of_failure_steps, &Change::of_failure_steps,
-        &Change::of_publish,      &Change::of_scope,       &Change::of_outsider,
+        &Change::of_broker,
+        &Change::of_exchanges,
+        &Change::of_producer,
+        &Change::of_producer,
+        &Change::of_lifetime,
+        &Change::of_limits,
+        &Change::of_limits,
+        &Change::of_dead_letters,
+        &Change::of_dead_letters,
+        &Change::of_bindings,
+        &Change::of_consumer,
+        &Change::of_handler,
+        &Change::of_handler,
+        &Change::of_failure_steps,
+        &Change::of_failure_steps,
+        &Change::of_publish,
+        &Change::of_scope,
+        &Change::of_outsider,
     });
     (this->*kKinds.at(kind_ % kKinds.size()))();
   }
@@ -207,7 +228,9 @@ class Change {
     queue.dead_letter_strategy = DeadLetterStrategy::AtLeastOnce;
   }
 
-  void of_bindings() { any_queue().bindings.push_back({"x", draws_.pick({"a", "#", "b", "park"})}); }
+  void of_bindings() {
+    any_queue().bindings.push_back({"x", draws_.pick({"a", "#", "b", "park"})});
+  }
 
   void of_consumer() {
     // clang-format off
@@ -227,7 +250,8 @@ class Change {
   void use_auto_ack() {
     consumer_.ack = AckMode::Auto;
     std::erase_if(handler(), [](const HandlerStep& step) { return step.kind == StepKind::Ack; });
-    consumer_.on_failure = draws_.pick<HandlerSteps>({{}, {{StepKind::Retry}}, {publish_to("park")}});
+    consumer_.on_failure =
+        draws_.pick<HandlerSteps>({{}, {{StepKind::Retry}}, {publish_to("park")}});
   }
 
   HandlerSteps& handler() {
@@ -237,14 +261,15 @@ class Change {
 
   HandlerStep any_step() {
     using enum StepKind;
-    const StepKind kind =
-        draws_.pick({Ack, Publish, Requeue, Reject, Process, Publish, Retry, AckMultiple, Close, Crash});
+    const StepKind kind = draws_.pick(
+        {Ack, Publish, Requeue, Reject, Process, Publish, Retry, AckMultiple, Close, Crash});
     return kind == Publish ? publish_to(any_key()) : HandlerStep{kind};
   }
 
   HandlerSteps any_steps() {
     HandlerSteps steps;
-    for (unsigned count = draws_.pick({1U, 2U, 0U, 2U}); count > 0; --count) steps.push_back(any_step());
+    for (unsigned count = draws_.pick({1U, 2U, 0U, 2U}); count > 0; --count)
+      steps.push_back(any_step());
     return steps;
   }
 
@@ -291,12 +316,12 @@ class Change {
       return;
     }
     using enum Cause;
-    const Violation accepted = draws_.pick<Violation>(
-        {{AckedUnprocessed, {ActorKind::Consumer, consumer_.name}},
-         {NotWritten, {ActorKind::Queue, queue.name}},
-         {NotSynced, {ActorKind::Queue, queue.name}},
-         {DeliveryLimit, {ActorKind::Queue, queue.name}},
-         {Rejected, {ActorKind::Queue, queue.name}}});
+    const Violation accepted =
+        draws_.pick<Violation>({{AckedUnprocessed, {ActorKind::Consumer, consumer_.name}},
+                                {NotWritten, {ActorKind::Queue, queue.name}},
+                                {NotSynced, {ActorKind::Queue, queue.name}},
+                                {DeliveryLimit, {ActorKind::Queue, queue.name}},
+                                {Rejected, {ActorKind::Queue, queue.name}}});
     design_.check.accept.push_back({.finding = accepted.id(), .reason = "it is known"});
   }
 
@@ -307,7 +332,8 @@ class Change {
                       .ack = draws_.any<AckMode>()};
     if (draws_.below(3) == 2) {
       added.queue = "idle" + added.name;
-      design_.queues.push_back({.name = added.queue, .bindings = {{"x", "idle"}, {"dead", "idle"}}});
+      design_.queues.push_back(
+          {.name = added.queue, .bindings = {{"x", "idle"}, {"dead", "idle"}}});
     }
     design_.consumers.push_back(std::move(added));
   }
@@ -329,7 +355,8 @@ void draw_bounds(Draws& draws, const Shape& shape, Check& check) {
   check.guarantees = {draws.pick({NoSilentLoss, AtLeastOnce, NoSilentLoss, Progress, NoDuplicates,
                                   messages > 1 ? InOrder : NoSilentLoss})};
   check.faults = {};
-  for (unsigned count = 1 + draws.below(3); count > 0; --count) check.faults.insert(draws.any<Fault>());
+  for (unsigned count = 1 + draws.below(3); count > 0; --count)
+    check.faults.insert(draws.any<Fault>());
 }
 
 }  // namespace

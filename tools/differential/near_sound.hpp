@@ -7,8 +7,8 @@
 
 namespace ackcheck::differential {
 
-// The first bytes choose a shape and the bounds, and each further group of them one change. Any bytes
-// will do, and leaving a group out leaves the other changes as they are.
+// The first bytes choose a shape and the bounds, and each further group of them one change. Any
+// bytes will do, and leaving a group out leaves the other changes as they are.
 inline constexpr std::size_t kBytesOfBounds = 8;
 inline constexpr std::size_t kBytesOfChange = 6;
 inline constexpr std::size_t kMostChanges = 8;

@@ -27,9 +27,9 @@ enum class Reduction : std::uint8_t {
   MergedDeadConnections,
 };
 ACKCHECK_NAMES(Reduction, "branches", "independent-messages", "stages", "nothing-left-to-find",
-               "instance-symmetry", "node-symmetry", "idle-consumers", "unread-flags", "eager-steps", "short-outages",
-               "forgetting", "closed-debts", "one-copy", "surplus-copies",
-               "merged-dead-connections")
+               "instance-symmetry", "node-symmetry", "idle-consumers", "unread-flags",
+               "eager-steps", "short-outages", "forgetting", "closed-debts", "one-copy",
+               "surplus-copies", "merged-dead-connections")
 
 using Reductions = EnumSet<Reduction>;
 

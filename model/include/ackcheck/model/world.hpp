@@ -90,8 +90,8 @@ inline constexpr Index kMostAlike = 2;
 struct Coverage {
   EnumSet<Ending> endings;
   std::vector<EnumSet<Threshold>> reached;  // Per place.
-  bool has_processed = false;  // Something that the guarantee is about.
-  bool has_cut_repeats = false;  // See kMostAlike.
+  bool has_processed = false;               // Something that the guarantee is about.
+  bool has_cut_repeats = false;             // See kMostAlike.
 
   void add(const Coverage& other) {
     endings.insert(other.endings);
