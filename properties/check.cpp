@@ -70,7 +70,11 @@ Report check_guarantees(const std::shared_ptr<const Design>& design, GuaranteeSe
       GuaranteeCheck check(scaled, inquiry.report.guarantee, options, budget);
       GuaranteeReport report = check.run(options.states_of_small_search);
       const bool goes_on = in_full && check.wants_more() && report.verdict != Verdict::Violated;
-      return goes_on ? check.run(kAnySize) : report;
+      if (goes_on) report = check.run(kAnySize);
+      if (options.challenges_holds && report.verdict == Verdict::Holds) {
+        std::ranges::copy(check.challenge(report), std::back_inserter(missed));
+      }
+      return report;
     };
     inquiry.note(budget.attempt_in_full([&] {
       inquiry.at_limits =

@@ -48,8 +48,8 @@ Index NotingChooser::choose(Question question, Index about, Index options) {
   return note(question, about, source_.choose(question, about, options));
 }
 
-Index NotingChooser::choose_from(Question question, std::span<const Index> values) {
-  return note(question, 0, source_.choose_from(question, values));
+Index NotingChooser::choose_from(Question question, Index about, std::span<const Index> values) {
+  return note(question, about, source_.choose_from(question, about, values));
 }
 
 bool NotingChooser::decided(Question question, Index about, bool answer) {
@@ -66,8 +66,8 @@ Index ScriptedChooser::choose(Question question, Index about, Index options) {
   return std::min(look_up(question, about), options - 1);
 }
 
-Index ScriptedChooser::choose_from(Question question, std::span<const Index> values) {
-  const Index value = look_up(question, 0);
+Index ScriptedChooser::choose_from(Question question, Index about, std::span<const Index> values) {
+  const Index value = look_up(question, about);
   return std::ranges::count(values, value) > 0 ? value : values.front();
 }
 

@@ -123,6 +123,7 @@ constexpr auto kAdmissions = [] {
       {Reduction::UnreadFlags, kFive, kWide},
       {Reduction::EagerSteps, kFive, kWide},
       {Reduction::ShortOutages, kFive, kWide},
+      {Reduction::QuietStops, kFive, with(kCore, {Attempts})},
       {Reduction::Forgetting, kFive, kWide},
       {Reduction::ClosedDebts, {NoSilentLoss, AtLeastOnce}, kWide},
       {Reduction::OneCopy, {NoSilentLoss}, with(kCore, {Attempts})},

@@ -154,6 +154,15 @@ bool one_copy_tells_all(const Blueprint& plan) {
          std::ranges::none_of(plan.consumers, links_copies);
 }
 
+// They must have no count to use up, no limit to reach and no channel or marker to spoil.
+bool spare_deliveries_do_no_harm(const Blueprint& plan) {
+  const auto may_do_harm = [&](const ConsumerPlan& each) {
+    return conduct_of(each, plan).does_worse || each.max_attempts != kUnlimited ||
+           marker_links_copies(each, plan);
+  };
+  return !broker_links_messages(plan) && std::ranges::none_of(plan.consumers, may_do_harm);
+}
+
 bool disturbs_other_deliveries(const ConsumerPlan& consumer, const Blueprint& plan) {
   const Conduct conduct = conduct_of(consumer, plan);
   return conduct.abandons_after_failure || conduct.does_worse;

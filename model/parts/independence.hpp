@@ -7,6 +7,9 @@ namespace ackcheck {
 // Whether further copies, of the same message or of others, can only ever prevent a loss.
 bool one_copy_tells_all(const Blueprint& plan);
 
+// Whether one more handler that runs on a copy from a closed channel can do only what another can.
+bool spare_deliveries_do_no_harm(const Blueprint& plan);
+
 // Whether handling one delivery can close the channel of others, or settle them.
 bool disturbs_other_deliveries(const ConsumerPlan& consumer, const Blueprint& plan);
 

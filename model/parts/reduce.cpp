@@ -58,6 +58,7 @@ void reduce(Blueprint& plan, Reductions admitted) {
   }
   use_if(Reduction::OneCopy, one_copy_tells_all(plan));
   use_if(Reduction::ShortOutages, outages_only_delay(plan));
+  use_if(Reduction::QuietStops, plan.nodes == 1 && spare_deliveries_do_no_harm(plan));
   use_if(Reduction::SurplusCopies, plan.uses(Reduction::OneCopy));
   // Dead connections that hold nothing differ only in number, and "two or more" covers any number.
   use_if(Reduction::MergedDeadConnections, plan.max_faults == kUnlimited);

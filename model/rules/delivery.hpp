@@ -34,6 +34,36 @@ inline bool has_room(const System& sys, const Queue& queue, Index subscriber) {
                                   : has_room(sys, queue, queue.dead[subscriber - live.size()]);
 }
 
+inline bool is_blank(const System& sys, const Instance& instance) {
+  const InstanceState& state = *instance.state;
+  return state.unacked == 0 && state.last_tag == 0 && state.not_on == 0 && !state.active &&
+         instance.jobs.empty() && instance.stale.empty() && instance.settlements.empty() &&
+         (instance.publisher == kNone || sys.publishers[instance.publisher].publications.empty());
+}
+
+// Picks a subscriber that has room. With `may_be_none`, the answer 0 picks kNone.
+// Instance symmetry: of the blank instances of one consumer, the first stands for all.
+inline Index choose_subscriber(const System& sys, const Queue& queue, Question question,
+                               bool may_be_none) {
+  const Indexes& live = queue.plan->instances;
+  Indexes subscribers(may_be_none ? 1 : 0, kNone);
+  Indexes answers(subscribers.size(), 0);
+  const ConsumerPlan* has_blank = nullptr;
+  for (Index at = 0; at < count_subscribers(queue); ++at) {
+    if (!has_room(sys, queue, at)) continue;
+    const bool is_alike = sys.plan.uses(Reduction::InstanceSymmetry) && at < live.size() &&
+                          is_blank(sys, sys.instances[live[at]]);
+    const ConsumerPlan* consumer = is_alike ? sys.instances[live[at]].plan : nullptr;
+    if (!is_alike || std::exchange(has_blank, consumer) != consumer) {
+      answers.push_back(subscribers.size());
+    }
+    subscribers.push_back(at);
+  }
+  return subscribers[subscribers.size() < 2
+                         ? 0
+                         : sys.chooser->choose_from(question, queue.index, answers)];
+}
+
 inline Index take_head(Queue& queue) {
   const Index position = head_of(queue);
   // A quorum queue delivers only what it has committed, and logs the delivery.
@@ -104,7 +134,7 @@ inline bool deliver_at_once(System& sys, Queue& queue, bool must = true) {
   const Index count = count_subscribers(queue);
   if (!is_available(sys, queue) || !any_below(count, takes_it)) return false;
   if (!must && !sys.either(Question::DeliversFirst, queue.index)) return false;
-  const Index chosen = sys.choose_where(Question::WhichSubscriber, queue.index, count, takes_it);
+  const Index chosen = choose_subscriber(sys, queue, Question::WhichSubscriber, false);
   if (chosen < live) {
     deliver(sys, queue, sys.instances[instances[chosen]]);
   } else {

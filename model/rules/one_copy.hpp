@@ -58,6 +58,17 @@ inline bool may_confirm(const System& sys, const Publisher& publisher, bool faul
          (!faults_remain || !has_unwritten_copy(sys, publisher.publications[0]));
 }
 
+// Whatever a dead connection could still do to one copy, a later drop does as well. But a step that
+// is taken at once goes only one way, and a dead letter can go several.
+inline bool may_notice_dead(const System& sys, const Queue& queue) {
+  if (queue.dead.empty() || queue.plan->counts_subscribers() || !is_available(sys, queue))
+    return false;
+  const auto is_used_up = [&](const Entry& entry) {
+    return entry.status == Status::UnackedByDead && entry.count >= queue.plan->delivery_limit;
+  };
+  return !queue.plan->has_dead_letter_exchange || find_entry(queue, is_used_up) == kNone;
+}
+
 inline std::optional<Action> action_that_ends_a_copy(System& sys, bool faults_remain) {
   for (Instance& instance : sys.instances) {
     if (may_take_ack(sys, instance)) return Action{ActionKind::Settle, instance.index};
@@ -68,11 +79,8 @@ inline std::optional<Action> action_that_ends_a_copy(System& sys, bool faults_re
       return Action{ActionKind::Answer, publisher.index};
     }
   }
-  // Whatever a dead connection could still do to one copy, a later drop does as well.
   for (const Queue& queue : sys.queues) {
-    if (!queue.dead.empty() && !queue.plan->counts_subscribers() && is_available(sys, queue)) {
-      return Action{ActionKind::NoticeDead, queue.index};
-    }
+    if (may_notice_dead(sys, queue)) return Action{ActionKind::NoticeDead, queue.index};
   }
   return std::nullopt;
 }

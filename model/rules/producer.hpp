@@ -91,7 +91,7 @@ inline Index begin_message(System& sys, Producer& producer, bool wrong_key) {
   const std::size_t rows = std::size_t{producer.state->sent} * sys.producer_count;
   for_each_message_table(sys, [&](auto& table, Index columns) { table.extend_to(rows * columns); });
   const Index key =
-      plan.keys.size() == 1 ? plan.keys[0] : sys.chooser->choose_from(Question::Key, plan.keys);
+      plan.keys.size() == 1 ? plan.keys[0] : sys.chooser->choose_from(Question::Key, 0, plan.keys);
   sys.messages[message].route = small((wrong_key ? plan.wrong_key_routes : plan.routes)[key]);
   open_debts(sys, message, owed_for(sys, message));
   keep(sys, message, owed_for(sys, message));

@@ -207,7 +207,8 @@ struct InstanceState {
   Nodes not_on;
   Small subscribed : 1;
   Small active : 1;
-  Small spare : kSmallBits - 2;
+  Small hears_nothing : 1;  // Within one step: its deliveries are all from a quiet stop.
+  Small spare : kSmallBits - 3;
 };
 
 // Each actor: its plan, its part of the state and its index.

@@ -95,14 +95,17 @@ inline void end_job(System& sys, const Instance& instance, const Job& job) {
 
 inline bool is_dropped_as_repeat(System& sys, const Instance& instance, const Job& job) {
   const Index alike = sys.bounds_repeats ? 1 + std::ranges::count(instance.stale, job) : 1;
-  return sys.chooser->decided(Question::RepeatDropped, instance.index, is_too_many(sys, alike));
+  return sys.chooser->decided(Question::RepeatDropped, instance.index,
+                              instance.state->hears_nothing || is_too_many(sys, alike));
 }
 
 // The client may still finish what it had received.
 inline void make_jobs_stale(System& sys, const Queue& queue, Instance& instance) {
   Index unstarted = 0;
   const Index count = instance.jobs.size();
-  while (unstarted < count && !instance.jobs[count - 1 - unstarted].started()) ++unstarted;
+  while (!instance.state->hears_nothing && unstarted < count &&
+         !instance.jobs[count - 1 - unstarted].started())
+    ++unstarted;
   const Index received =
       count - sys.choose(Question::DeliveriesLost, instance.index, unstarted + 1);
   for (Index position = 0; position < count; ++position) {

@@ -33,11 +33,8 @@ inline void disconnect_in_turn(System& sys, Queue& queue) {
   while (has_holder(sys, queue)) {
     disconnect_a_holder(sys, queue);
     while (queue.state->ready > 0) {
-      const Index choice =
-          sys.choose_where(Question::NextHolder, queue.index, count_subscribers(queue) + 1,
-                           [&](Index at) { return at == 0 || has_room(sys, queue, at - 1); });
-      if (choice == 0) break;
-      const Index next = choice - 1;
+      const Index next = choose_subscriber(sys, queue, Question::NextHolder, true);
+      if (next == kNone) break;
       ++unacked_by(sys, queue, next);
       Entry& head = queue.entries[head_of(queue)];
       if (next < live.size()) {
@@ -49,14 +46,30 @@ inline void disconnect_in_turn(System& sys, Queue& queue) {
   }
 }
 
+// Quiet stops. What a stopping node hands to another manual-ack consumer comes back to the queue,
+// which can deliver it again after the restart. If a spare delivery can do no harm of its own, all
+// that the hand-over adds is one to the delivery count, as R14 does too. So it is made only where
+// that count could send a dead letter before the stop, and is then taken never to arrive.
+inline bool stops_quietly(const System& sys, const Queue& queue) {
+  const auto acks_at_once = [&](Index instance) { return sys.instances[instance].plan->auto_ack; };
+  return sys.plan.uses(Reduction::QuietStops) && !queue.plan->counts_subscribers() &&
+         std::ranges::none_of(queue.plan->instances, acks_at_once);
+}
+
+inline bool hand_over_head(System& sys, Queue& queue) {
+  if (!stops_quietly(sys, queue)) return deliver_at_once(sys, queue, false);
+  const QueuePlan& plan = *queue.plan;
+  if (plan.delivery_limit == kUnlimited || !plan.has_dead_letter_exchange) return false;
+  return deliver_at_once(sys, queue, false);
+}
+
 // The queue may take one step of its own. Returns whether it does.
 inline bool carry_on(System& sys, Queue& queue) {
   if (can_forward(sys, queue) && sys.either(Question::DeadLetterArrives, queue.index)) {
     forward_dead_letter(sys, queue);
     return true;
   }
-  return queue.state->ready > 0 &&
-         (expire_at_once(sys, queue) || deliver_at_once(sys, queue, false));
+  return queue.state->ready > 0 && (expire_at_once(sys, queue) || hand_over_head(sys, queue));
 }
 
 // R16: a node that is stopped closes its channels one by one while its queues go on working. What
@@ -65,6 +78,11 @@ inline void close_channels_in_turn(System& sys) {
   // What further merged dead connections could do here, they can do just before the stop.
   for (Queue& queue : sys.queues) {
     for (DeadConnection& dead : queue.dead) dead.many = 0;
+    if (!stops_quietly(sys, queue)) continue;
+    for (const Index index : queue.plan->instances) {
+      Instance& instance = sys.instances[index];
+      instance.state->hears_nothing = instance.state->subscribed && instance.jobs.empty();
+    }
   }
   const auto can_pass_on = [&](Queue& queue) {
     return (count_subscribers(queue) > 1 || queue.plan->has_dead_letter_exchange) &&

@@ -39,6 +39,22 @@ TEST(LargeDesigns, BatchesComeToRestUnderAnyNumberOfFaults) {
   EXPECT_EQ(report.verdict(), Verdict::Holds);
 }
 
+// One stop can pass a delivery from instance to instance, in any order (R14, R16).
+TEST(LargeDesigns, ManyInstancesGoThroughAStop) {
+  const auto verdict_for = [](Overrides changes) {
+    changes.insert(changes.end(), {"check.guarantees=[no-silent-loss, progress]",
+                                   "check.faults=[broker-crash]", "check.max-faults=1"});
+    return check_up_to(50'000, pipeline(1, changes)).report.verdict();
+  };
+  const std::string quorum = "queues.q0.type=quorum";
+  EXPECT_EQ(verdict_for({"consumers.c0.instances=50"}), Verdict::Holds);
+  EXPECT_EQ(verdict_for({"consumers.c0.instances=20", quorum}), Verdict::Holds);
+  EXPECT_EQ(verdict_for({"consumers.c0.instances=21", quorum}), Verdict::Violated);
+  EXPECT_EQ(
+      verdict_for({"consumers.c0.instances=12", quorum, "queues.q0.dead-letter-exchange=spare"}),
+      Verdict::Holds);
+}
+
 TEST(LargeDesigns, RandomRunsLeaveTheSearchNothingToFind) {
   const Design design = with_producers(
       pipeline(1, {"check.guarantees=[in-order]", "check.faults=[handler-error]",

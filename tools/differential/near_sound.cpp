@@ -236,7 +236,7 @@ class Change {
     // clang-format off
     switch (draws_.below(9)) {
       case 0: consumer_.prefetch = draws_.pick({0U, 2U, 5U}); break;
-      case 1: consumer_.instances = 2; break;
+      case 1: consumer_.instances = draws_.pick({2U, 2U, 3U}); break;
       case 2: consumer_.concurrency = consumer_.prefetch = 2; break;
       case 3: case 4: consumer_.deduplicate = draws_.any<Deduplicate>(); break;
       case 5: consumer_.max_attempts = 1 + draws_.below(3); consumer_.on_exhausted = any_steps(); break;

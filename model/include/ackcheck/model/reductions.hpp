@@ -19,6 +19,7 @@ enum class Reduction : std::uint8_t {
   UnreadFlags,
   EagerSteps,
   ShortOutages,
+  QuietStops,
   Forgetting,
   ClosedDebts,
   OneCopy,
@@ -28,8 +29,8 @@ enum class Reduction : std::uint8_t {
 };
 ACKCHECK_NAMES(Reduction, "branches", "independent-messages", "stages", "nothing-left-to-find",
                "instance-symmetry", "node-symmetry", "idle-consumers", "unread-flags",
-               "eager-steps", "short-outages", "forgetting", "closed-debts", "one-copy",
-               "surplus-copies", "merged-dead-connections")
+               "eager-steps", "short-outages", "quiet-stops", "forgetting", "closed-debts",
+               "one-copy", "surplus-copies", "merged-dead-connections")
 
 using Reductions = EnumSet<Reduction>;
 

@@ -24,9 +24,9 @@ class Chooser {
   virtual ~Chooser() = default;
   // Returns a number below `options`, which is at least 2.
   virtual Index choose(Question question, Index about, Index options) = 0;
-  // Returns one of at least two values.
-  virtual Index choose_from(Question question, std::span<const Index> values) {
-    return values[choose(question, 0, values.size())];
+  // Returns one of the values.
+  virtual Index choose_from(Question question, Index about, std::span<const Index> values) {
+    return values[values.size() < 2 ? 0 : choose(question, about, values.size())];
   }
   // A question that the rules answer themselves. A trace records a yes, and playing it repeats it.
   virtual bool decided(Question /*question*/, Index /*about*/, bool answer) { return answer; }

@@ -38,7 +38,7 @@ class NotingChooser final : public Chooser {
   NotingChooser(Chooser& source, std::vector<Answer>& notes) : source_(source), notes_(notes) {}
 
   Index choose(Question question, Index about, Index options) override;
-  Index choose_from(Question question, std::span<const Index> values) override;
+  Index choose_from(Question question, Index about, std::span<const Index> values) override;
   bool decided(Question question, Index about, bool answer) override;
 
  private:
@@ -55,7 +55,7 @@ class ScriptedChooser final : public Chooser {
   explicit ScriptedChooser(std::span<const Answer> script) : script_(script) {}
 
   Index choose(Question question, Index about, Index options) override;
-  Index choose_from(Question question, std::span<const Index> values) override;
+  Index choose_from(Question question, Index about, std::span<const Index> values) override;
   bool decided(Question question, Index about, bool answer) override;
 
  private:
