@@ -100,6 +100,66 @@ TEST(Staging, PutsAQueueOnTheNodeThatIsLostWithIt) {
   EXPECT_THAT(nodes_for({ActorKind::Producer, "checkout"}, true), ElementsAre(2, 3));
 }
 
+// Takes moves in the model alone, as if the clients had heard `logs`.
+struct Rehearsal {
+  Fit fit;
+  Candidates candidates = {fit.first()};
+  std::vector<Log> logs;
+
+  explicit Rehearsal(const Overrides& overrides)
+      : fit(observed_plan(
+                load_design(ACKCHECK_SOURCE_DIR "/tests/cases/designs/textbook.yaml", overrides)),
+            {}, Scope::Schedule) {}
+
+  [[nodiscard]] Move move(ActionKind kind, Index subject = 0) const {
+    return fit.moves_of(candidates.front(), {kind, subject}).back();
+  }
+  void take(const Move& next) { candidates = fit.after(candidates, {&next, 1}, logs); }
+  [[nodiscard]] std::ptrdiff_t count_allowing(ActionKind kind, Index subject = 0) const {
+    return std::ranges::count_if(candidates, [&](const Candidate& candidate) {
+      return std::ranges::count(fit.actions_of(candidate), Action{kind, subject}) > 0;
+    });
+  }
+};
+
+TEST(Fit, KnowsWhetherAQueueWasOnTheNodeThatWentDown) {
+  for (const bool was_there : {false, true}) {
+    Rehearsal run({"broker.nodes=3"});
+    Move crash = run.move(ActionKind::BrokerCrash);
+    crash.hosted = {{"billing", was_there}};
+    run.take(crash);
+    ASSERT_EQ(run.candidates.size(), 1);
+    EXPECT_EQ(run.count_allowing(ActionKind::Connect), was_there ? 0 : 1);
+  }
+}
+
+TEST(Fit, LetsNobodyHandleADeliveryThatNeverArrived) {
+  using enum ActionKind;
+  Rehearsal run({"consumers.biller.instances=2"});
+  run.take(run.move(Connect));
+  run.take(run.move(Send));
+  run.logs = {
+      {{ActorKind::Consumer, "biller", 1}, Log::Line::Consuming, {{EventKind::Delivered, 1}}},
+      {{ActorKind::Consumer, "biller", 2}},
+      {{ActorKind::Producer, "checkout"}, Log::Line::Publishing}};
+  run.take(run.move(Route));
+  run.take(run.move(Connect, 1));
+  const Move stop = run.move(BrokerCrash);
+  ASSERT_TRUE(stop.deeds.front().graceful);
+  for (Log& log : run.logs)
+    log.heard.push_back({.kind = EventKind::ChannelClosed, .why = Detail::NodeDown});
+  run.take(stop);
+  EXPECT_GT(run.count_allowing(HandleStale, 0), 0);
+  EXPECT_EQ(run.count_allowing(HandleStale, 1), 0);
+}
+
+TEST(Move, SaysWhetherAPublishIsAwaited) {
+  for (const std::string confirm : {"none", "single"}) {
+    const Rehearsal run({"producers.checkout={exchange: orders, confirm: " + confirm + "}"});
+    EXPECT_EQ(run.move(ActionKind::Send).deeds.at(0).awaited, confirm == "single");
+  }
+}
+
 TEST(RandomDesign, DependsOnTheSeedAlone) {
   for (std::uint64_t seed = 0; seed < 50; ++seed) {
     const std::string text = write_design(random_design(seed, {}));

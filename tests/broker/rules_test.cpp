@@ -123,8 +123,8 @@ TEST(ObservedRules, AVerdictNamesWhatItAssumesOfClassicQueues) {  // R10, C8
     return check(parse_design(kDesign, "design", changes)).assumptions;
   };
   EXPECT_THAT(assumed({"check.guarantees=[in-order]"}), Contains(HasSubstr("like size")));
-  EXPECT_THAT(assumed({"broker.nodes=3"}), Contains(HasSubstr("cancels")));
-  EXPECT_THAT(assumed({}), Not(Contains(AnyOf(HasSubstr("like size"), HasSubstr("cancels")))));
+  EXPECT_THAT(assumed({}), Not(Contains(HasSubstr("like size"))));
+  EXPECT_THAT(assumed({}), Contains(HasSubstr("cancels")));
 }
 
 TEST(ObservedRules, AQueueThatGoesWithItsConsumerDeadLettersNothing) {  // L8

@@ -64,6 +64,47 @@ TEST(Counterexamples, OneOfEachCauseHappensOnTheBroker) {
   EXPECT_TRUE(causes.contains(Cause::StaleAck));
 }
 
+TEST(Counterexamples, FaultsThatLastAreActedOut) {
+  const std::string design = R"(
+queues:
+  q: {durable: true, dead-letter-exchange: "", dead-letter-routing-key: last}
+  last: {durable: true, max-length: 1, overflow: reject-publish}
+producers:
+  p: {keys: [q], persistent: true, mandatory: true, confirm: single}
+consumers:
+  c: {queue: q, ack: manual, prefetch: 1}
+check: {faults: [backlog], max-faults: 1, messages: 2}
+)";
+  const std::string resends = "producers.p.retries=2";
+  const std::string processes = "check.guarantees=[at-least-once]";
+  const std::string crashes = "check.faults=[broker-crash]";
+  const std::vector<std::pair<ActionKind, Overrides>> cases = {
+      {ActionKind::DropHead, {"queues.q.max-length=1000"}},
+      {ActionKind::ExpireMessage, {"queues.q.message-ttl=100000"}},
+      {ActionKind::BacklogFill,
+       {"queues.q.max-length=1000", "queues.q.overflow=reject-publish", resends, processes}},
+      {ActionKind::SendFails, {crashes, resends, processes}},
+      {ActionKind::PublishFails,
+       {crashes, "queues.q.type=quorum", "check.messages=1",
+        "consumers.c.handler=[ack, {publish: {key: last, persistent: true, confirm: single}}]",
+        "consumers.c.on-failure=[retry]", "consumers.c.max-attempts=3"}},
+  };
+  Reproducer reproducer(installation());
+  for (const auto& [action, overrides] : cases) {
+    const Report report = check(parse_design(design, "lasting.yaml", overrides));
+    const auto has_action = [wanted = action](const Finding& finding) {
+      return finding.trace.violation.cause != Cause::NotWritten &&
+             std::ranges::count(finding.trace.steps, wanted, &NamedStep::action) > 0;
+    };
+    const std::vector<Finding>& findings = report.guarantees.at(0).findings;
+    const auto finding = std::ranges::find_if(findings, has_action);
+    ASSERT_NE(finding, findings.end()) << name_of(action);
+    const Reproduction result = reproducer.reproduce(finding->trace, finding->run);
+    EXPECT_EQ(result.agreement, Agreement::Same) << name_of(action) << ": " << result.why << "\n"
+                                                 << joined(result.record, "\n");
+  }
+}
+
 TEST(Schedules, AreBehavioursOfTheModel) {
   Campaign campaign = run_campaign(installation(), {.seed = 40, .schedules = 120});
   for (const Mismatch& mismatch : campaign.mismatches) {

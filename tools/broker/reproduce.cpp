@@ -109,6 +109,7 @@ class Attempt {
       move = lockstep.find(wanted.action, wanted.actor, is_wanted);
     }
     if (!move) return false;
+    if (wanted.action == ActionKind::Route) make_room(lockstep.stage().site(), step);
     if (result_->attempts > 1 && is_overtaken_by_kill()) {
       const Move& kill = moves_[++step_];
       lockstep.stage().cluster().freeze(kill.actor.number);
@@ -120,6 +121,16 @@ class Attempt {
     lockstep.take({*move});
     end_backlogs(lockstep.stage().site(), step);
     return true;
+  }
+
+  static void make_room(Site& site, const RunStep& step) {
+    std::set<Actor> refusing;  // One commit may meet a full queue, and then room in it.
+    for (const Event& event : step.events) {
+      if (event.kind == EventKind::Refused) refusing.insert(event.other);
+      if (event.kind == EventKind::Enqueued && !refusing.contains(event.other)) {
+        site.make_room(site.queue(event.other.name));
+      }
+    }
   }
 
   // Other traffic leaves a queue that has refused a message, unless the backlog lasts.

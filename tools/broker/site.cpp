@@ -193,6 +193,12 @@ void Site::remove_other_traffic(const Queue& queue) {
   other_traffic_[queue.name] = 0;
 }
 
+void Site::make_room(const Queue& queue) {
+  remove_other_traffic(queue);
+  if (other_traffic_[queue.name] == 0) return;
+  throw StagingError("other traffic cannot be taken from behind the messages in " + queue.name);
+}
+
 std::optional<std::vector<Heard>> Site::read(const Queue& queue, std::size_t count) {
   if (queue.type == QueueType::Stream) return read_stream(queue);
   if (count > 0 && queue.type == QueueType::Quorum && queue.single_active_consumer) return {};

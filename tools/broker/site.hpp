@@ -50,6 +50,8 @@ class Site {
   // Other traffic arrives until the length limit bites, and is taken away again if it can be.
   void fill(const Queue& queue);
   void remove_other_traffic(const Queue& queue);
+  // For a message that the queue is to take. Throws if other traffic is still in the way.
+  void make_room(const Queue& queue);
 
   // Takes the first `count` ready messages. Unset if the queue does not let us.
   std::optional<std::vector<Heard>> read(const Queue& queue, std::size_t count);

@@ -177,6 +177,9 @@ void Stage::listen_to(std::size_t index) {
       client = {};
     }
   } else {
+    if (std::ranges::count(heard, Heard{EventKind::Delivered, kOtherTraffic}) > 0) {
+      throw StagingError("a consumer takes what should fill the queue");
+    }
     if (closed && log.line == Line::Dead) heard.pop_back();
     log.heard.insert(log.heard.end(), heard.begin(), heard.end());
     heard.clear();
