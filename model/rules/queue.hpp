@@ -8,6 +8,7 @@ namespace ackcheck::ACKCHECK_RULES {
 
 inline void dead_letter(System& sys, Queue& queue, Index position, Cause cause);
 inline void discard(System& sys, Queue& queue, const DeadLetter& letter);
+inline void put_off_all_refused(System& sys);
 
 inline bool is_at_limit(const Queue& queue) {
   if (queue.plan->overflow == Overflow::DropHead) return false;
@@ -102,10 +103,11 @@ inline void enforce_length(System& sys, Queue& queue, Index unconfirmed = 0) {
     deliver_down_to(sys, queue, plan.max_length - std::min(held(), plan.max_length));
   } while (queue.state->ready > plan.max_length && queue.entries[head_of(queue)].redelivered &&
            expire_at_once(sys, queue));
-  if (queue.state->ready + held() <= plan.max_length) return;
-  note_reached(sys, Threshold::MaxLength, plan.place);
+  const bool is_over = queue.state->ready + held() > plan.max_length;
+  if (is_over) note_reached(sys, Threshold::MaxLength, plan.place);
   if (plan.overflow != Overflow::DropHead) {
-    if (is_replicated(queue) && !queue.state->over_limit) go_over_limit(sys, queue);
+    if (is_over && is_replicated(queue) && !queue.state->over_limit) go_over_limit(sys, queue);
+    if (is_at_limit(queue)) put_off_all_refused(sys);
     return;
   }
   while (queue.state->ready > plan.max_length) {
@@ -320,6 +322,17 @@ inline void refuse_tries(System& sys, Entry held) {
       refuse(sys, target, route, held.message, form, Detail::Full, held.failed);
     }
   });
+}
+
+// A queue has filled up, perhaps before the first try of a dead letter that is held for it.
+inline void put_off_all_refused(System& sys) {
+  std::vector<Entry> refused;
+  for (Queue& source : sys.queues) {
+    for_each_held(source, [&](Entry& held) {
+      if (put_off_if_refused(sys, held)) refused.push_back(held);
+    });
+  }
+  for (const Entry& held : refused) refuse_tries(sys, held);
 }
 
 // D20: the next quorum queue flags the dead letter of a delivery that failed.

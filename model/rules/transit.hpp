@@ -49,11 +49,7 @@ inline void forward_held_dead_letter(System& sys, Queue& queue) {
   if (leaves) {
     release(sys, entry.message, form.standing, Cause::DeadLetterUnroutable, queue.plan->place);
   }
-  std::vector<Entry> refused;
-  for_each_held(queue, [&](Entry& other) {
-    if (put_off_if_refused(sys, other)) refused.push_back(other);
-  });
-  for (const Entry& other : refused) refuse_tries(sys, other);
+  put_off_all_refused(sys);
 }
 
 inline bool can_forward(System& sys, const Queue& queue) {

@@ -287,6 +287,13 @@ TEST(DeadLetters, D27_ARetryLeavesOneHeldThatWouldAlsoGoRoundACycle) {
       .expect_queue("q", "[2]")
       .deliver("d")
       .expect_impossible(ForwardDeadLetter);
+  given_held(cycle)  // The target fills up only after it was held.
+      .publish("p")
+      .take(BacklogExpireMessage)
+      .publish("r")
+      .deliver("d")
+      .take(ForwardDeadLetter, "q", {{Question::StaysHeld, 1}})
+      .expect_queue("q", "[1]");
   Scenario first_try = given_held(cycle);
   first_try.publish("p").take(BacklogExpireMessage);
   EXPECT_THROW(first_try.take(ForwardDeadLetter, "q", {{Question::StaysHeld, 1}}), ScenarioError);
