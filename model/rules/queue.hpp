@@ -192,23 +192,39 @@ inline bool is_about_to_dead_letter(const Queue& queue) {
          (queue.state->ready >= plan.max_length || is_filled_by_backlog(queue));
 }
 
-// As for_each_target, for a message that arrives. D22: the targets get it one by one, so what one
-// of them gives up for it may reach another before it does.
-Index hand_to_targets(System& sys, const Route& route, auto take) {
-  const auto may_be_first = [&](Index at) {
-    return at == 0 || is_about_to_dead_letter(sys.queues[route.targets[at].queue]);
+// Whether what one target gives up for a message, its head or that message, goes to the other.
+inline bool dead_letters_to(System& sys, const Route::Target& source, const Route::Target& other) {
+  Queue& queue = sys.queues[source.queue];
+  const auto goes_there = [&](Index form) {
+    const Index died = sys.form(form).died;
+    return died != kNone &&
+           std::ranges::count(sys.route(died).targets, other.queue, &Route::Target::queue) > 0;
   };
-  const Index count = route.targets.size();
-  const Index first =
-      count < 2 ? 0 : sys.choose_where(Question::FirstTarget, 0, count, may_be_first);
-  Index targets = 0;
-  for (const bool early : {true, false}) {
-    if (early && first == 0) continue;
-    targets = for_each_target(sys, route, [&](Queue& target, Index form) {
-      if (early == (first != 0 && target.index == route.targets[first].queue)) take(target, form);
-    });
+  return goes_there(source.form) ||
+         (queue.state->ready > 0 && goes_there(queue.entries[head_of(queue)].form));
+}
+
+// As for_each_target, for a message that arrives. D22: the targets get it one by one, so each may
+// get it before or after what another gives up for it.
+Index hand_to_targets(System& sys, const Route& route, auto take) {
+  Indexes early;
+  for (const Route::Target& source : route.targets) {
+    if (route.targets.size() < 2 || !is_about_to_dead_letter(sys.queues[source.queue])) continue;
+    for (const Route::Target& other : route.targets) {
+      if (&other == &source || !dead_letters_to(sys, source, other)) continue;
+      const Index later = std::max(&source, &other)->queue;
+      if (std::ranges::count(early, later) == 0 && sys.either(Question::FirstTarget, later)) {
+        early.push_back(later);
+      }
+    }
   }
-  return targets;
+  const auto hand_to = [&](bool is_early) {
+    return for_each_target(sys, route, [&](Queue& target, Index form) {
+      if (is_early == (std::ranges::count(early, target.index) > 0)) take(target, form);
+    });
+  };
+  if (!early.empty()) hand_to(true);
+  return hand_to(false);
 }
 
 // Publishes a dead letter without waiting for a confirm. Returns whether any queue took it.

@@ -61,6 +61,17 @@ TEST(Transit, D22_ADeadLetterMayOvertakeTheMessageThatDisplacedIt) {
       .expect_queue("q", "1 2 1 2 3");
 }
 
+TEST(Transit, D22_TwoTargetsMayGetAMessageAndWhatItDisplacesInOppositeOrders) {
+  Overrides changes = kTwoWays;
+  changes.emplace_back("queues.third={bindings: [{exchange: y}, {exchange: x, key: k}]}");
+  given(changes)
+      .publish()
+      .take(Send)
+      .take(ActionKind::Route, "", {{FirstTarget, 1}})
+      .expect_queue("other", "1 2 1")
+      .expect_queue("third", "1 1 2");
+}
+
 TEST(Transit, R17_WhatHasExpiredWhenItsNodeStartsMayBeLost) {
   given({kDeadLetters, "queues.q.message-ttl=1000", "check.max-faults=unlimited"})
       .publish()

@@ -137,7 +137,7 @@ enum class Question : std::uint8_t {
   WaitsForMajority,   // 1: a quorum queue without a majority keeps the publish waiting.
   RepeatDropped,      // 1: the client drops a delivery that it has from an earlier channel too.
   RemovalWritten,     // 1: the removal of an earlier copy of this message has reached the disk.
-  FirstTarget,        // Which target that is about to dead-letter gets it first, from 1. 0: none.
+  FirstTarget,        // 1: this queue gets the message ahead of the other targets.
   ExpiresAtStart,     // 1: the head has expired by the time that its queue starts again.
   TakesHeld,          // 1: a quorum queue over its limit is going to take this held dead letter.
   RefusedTries,       // How many tries of a held dead letter its full target dead-letters.
@@ -184,7 +184,7 @@ inline constexpr auto kQuestions = std::to_array<QuestionRow>({
     {Question::WaitsForMajority, "waits-for-majority", Subject::Queue},
     {Question::RepeatDropped, "repeat-dropped", Subject::Instance},
     {Question::RemovalWritten, "removal-written", Subject::Queue},
-    {Question::FirstTarget, "first-target", Subject::Nobody},
+    {Question::FirstTarget, "first-target", Subject::Queue},
     {Question::ExpiresAtStart, "expires-at-start", Subject::Queue},
     {Question::TakesHeld, "takes-held", Subject::Queue},
     {Question::RefusedTries, "refused-tries", Subject::Queue},
