@@ -89,8 +89,9 @@ void Explorer::expand(Chunk& chunk, const Parents& parents) {
 }
 
 inline void Explorer::expand_by(Action action, Index state, const std::byte* bytes, Chunk& chunk) {
+  Index way = 0;
   do {
-    const std::uint64_t next = take(action, state, chunk);
+    const std::uint64_t next = take(action, way++, state, chunk);
     std::memcpy(state_.data(), bytes, state_.size());
     if (!maps_graph_ || chunk.by_faults || action.is_timeout()) continue;
     if (next == 0) {
@@ -101,7 +102,7 @@ inline void Explorer::expand_by(Action action, Index state, const std::byte* byt
   } while (choices_.next());
 }
 
-inline std::uint64_t Explorer::take(Action action, Index state, Chunk& chunk) {
+inline std::uint64_t Explorer::take(Action action, Index way, Index state, Chunk& chunk) {
   ++chunk.transitions;
   pace_.step();
   breaches_.clear();
@@ -112,13 +113,13 @@ inline std::uint64_t Explorer::take(Action action, Index state, Chunk& chunk) {
     chunk.overflows.push_back(full);
     return 0;
   }
-  const std::uint64_t code = choices_.code();
-  if (code >= Link::kMostCodes) [[unlikely]] {
+  if (way >= Link::kMostWays) [[unlikely]] {
     chunk.too_many_choices = true;
     choices_ = {};
     return 0;
   }
-  const Link link(state, action, code);
+  const std::uint64_t code = choices_.code();
+  const Link link(state, action, code < Link::kMostWays ? code : Link::kMostWays + way);
   if (!breaches_.empty()) report_breaches(link, chunk);
   if (reductions_ && world_->can_be_skipped()) return 0;
 
@@ -137,15 +138,34 @@ void Explorer::report_breaches(const Link& link, Chunk& chunk) {
 }
 
 void Explorer::follow(const Link& link, Index faults, Steps* steps) {
-  const Action action = link.action();
-  CodedChooser coded(link.code);
-  if (steps == nullptr) {
-    world_->apply(action, coded);
+  if (link.code < Link::kMostWays) [[likely]] {
+    CodedChooser coded(link.code);
+    apply(link.action(), coded, steps);
   } else {
-    NotingChooser noting(coded, steps->emplace_back(Step{action}).answers);
-    world_->apply(action, noting);
+    EveryChoice choices = skip_ways(link.action(), link.code - Link::kMostWays);
+    apply(link.action(), choices, steps);
   }
   if (reductions_) reduce(faults, steps);
+}
+
+EveryChoice Explorer::skip_ways(Action action, Index count) {
+  const std::vector<std::byte> before(state_.begin(), state_.end());
+  EveryChoice choices;
+  for (; count > 0; --count, choices.next()) {
+    pace_.step();
+    try {
+      world_->apply(action, choices);
+    } catch (const ContainerFull&) {  // NOLINT(bugprone-empty-catch): take() has reported it.
+    }
+    std::ranges::copy(before, state_.begin());
+  }
+  return choices;
+}
+
+inline std::span<const Breach> Explorer::apply(Action action, Chooser& chooser, Steps* steps) {
+  if (steps == nullptr) return world_->apply(action, chooser);
+  NotingChooser noting(chooser, steps->emplace_back(Step{action}).answers);
+  return world_->apply(action, noting);
 }
 
 void Explorer::reduce(Index faults, Steps* steps) {
@@ -153,12 +173,7 @@ void Explorer::reduce(Index faults, Steps* steps) {
   const bool faults_remain = faults < plan_.max_faults;
   CodedChooser plainest(0);
   while (const std::optional<Action> action = world_->eager_action(faults_remain)) {
-    if (steps == nullptr) {
-      note_breaches(world_->apply(*action, plainest));
-    } else {
-      NotingChooser noting(plainest, steps->emplace_back(Step{*action}).answers);
-      world_->apply(*action, noting);
-    }
+    note_breaches(apply(*action, plainest, steps));
   }
   world_->forget(faults_remain);
 }

@@ -32,10 +32,14 @@ class alignas(64) Explorer {
   void work_out_states(Chunk& chunk, const Parents& parents);
   void expand_by(Action action, Index state, const std::byte* bytes, Chunk& chunk);
   // Returns the fingerprint, or 0 if the state needs no further look.
-  std::uint64_t take(Action action, Index state, Chunk& chunk);
+  std::uint64_t take(Action action, Index way, Index state, Chunk& chunk);
   void report_breaches(const Link& link, Chunk& chunk);
   // `faults` counts the link's own.
   void follow(const Link& link, Index faults, Steps* steps);
+  // Leaves the state as it is, and the choices ready for the way after so many.
+  EveryChoice skip_ways(Action action, Index count);
+  // Adds the step to `steps`, if given.
+  std::span<const Breach> apply(Action action, Chooser& chooser, Steps* steps);
   void reduce(Index faults, Steps* steps);
   void note_breaches(std::span<const Breach> breaches);
   std::uint64_t fingerprint();

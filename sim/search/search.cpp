@@ -145,7 +145,7 @@ class Search {
     }
     for (const ContainerFull& full : chunk.overflows) note_overflow(full);
     if (chunk.too_many_choices) {
-      throw LimitReached(fmt::format("one step can go more than {} ways", Link::kMostCodes));
+      throw LimitReached(fmt::format("one step can go more than {} ways", Link::kMostWays));
     }
     merged_.clear();
     for (const Chunk::Share& share : chunk.shares) {

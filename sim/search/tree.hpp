@@ -9,7 +9,8 @@ namespace ackcheck {
 // A step from a state that has a number.
 struct Link {
   static constexpr Index kMostSubjects = 1 << 10;
-  static constexpr Index kMostCodes = 1 << 16;
+  // A long chain of answers has too large a code. Then `code` is this plus the number of its way.
+  static constexpr Index kMostWays = 1 << 15;
 
   Link() = default;
   Link(Index from, Action action, Index choices)

@@ -52,6 +52,11 @@ TEST(OneCopy, KeepsADeadLetterThatIsOnItsWay) {
                           "consumers.worker.on-failure=[reject]",
                           "check.faults=[power-loss, poison-message]"})),
       ElementsAre("dead-letter-refused@queue.jobs", "not-written@queue.dlq"));
+  EXPECT_THAT(
+      found_in(one_queue({"queues.dlq={durable: true}", "queues.jobs.dead-letter-exchange=''",
+                          "queues.jobs.dead-letter-routing-key=dlq", "queues.jobs.delivery-limit=0",
+                          "check.faults=[network-drop, node-loss]"})),
+      Contains("dead-letter-refused@queue.jobs"));
 }
 
 // The stale copy's publish is returned after the good one has missed the vanished queue.
