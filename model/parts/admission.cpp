@@ -8,10 +8,9 @@
 #include <set>
 
 namespace ackcheck {
-namespace {
 
 // Features that the arguments treat alike.
-enum class Group : std::uint8_t {
+enum class FeatureGroup : std::uint8_t {
   Routing,
   Clusters,
   Queues,
@@ -28,9 +27,13 @@ enum class Group : std::uint8_t {
   Markers,
   Faults,
 };
-ACKCHECK_NAMES(Group, "routing", "clusters", "queues", "lifetimes", "limits", "dead-letters",
+ACKCHECK_NAMES(FeatureGroup, "routing", "clusters", "queues", "lifetimes", "limits", "dead-letters",
                "mirrors", "publishing", "reconciliation", "consuming", "channel-wide-steps",
                "stale-acks", "attempts", "markers", "faults")
+
+namespace {
+
+using Group = FeatureGroup;
 
 struct GroupRow {
   Group group;
@@ -105,7 +108,7 @@ constexpr EnumSet<Group> with(EnumSet<Group> groups, EnumSet<Group> more) {
 
 // A reduction's own conditions may still rule a listed feature out where it comes into play.
 constexpr auto kAdmissions = [] {
-  using enum Group;
+  using enum FeatureGroup;
   using enum Guarantee;
   constexpr EnumSet<Group> kCore = {Routing,          Clusters,    Queues,     Lifetimes,
                                     Limits,           DeadLetters, Publishing, Consuming,

@@ -183,7 +183,8 @@ inline bool has_passed_on(const System& sys, const Handler& handler, Index debt)
   const Job& job = handler.job();
   if (handler.in_code()) return job.published;
   const std::vector<Instruction>& program = handler.instance.plan->program;
-  for (Index at = job.next; at-- > 0 && program[at].kind != Instruction::Kind::End;) {
+  for (Index at = job.next; at-- > 0;) {
+    if (program[at].kind == Instruction::Kind::End) break;
     if (!program[at].is(StepKind::Publish)) continue;
     const Route& route = sys.route(sys.form(job.form).published[program[at].publish]);
     if (std::ranges::binary_search(route.standing.kept, debt)) return true;

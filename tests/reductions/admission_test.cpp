@@ -54,9 +54,9 @@ TEST(ExactModel, IsWhatCompilingGivesAndWhatNoReductionLeaves) {
   EXPECT_TRUE(holds_in(200, [] {
     const Plan exact = compile(*gen::designs());
     RC_ASSERT(exact.reductions.empty());
-    Blueprint plan = exact;
+    Plan plan = exact;
     reduce(plan, {});
-    RC_ASSERT((plan == static_cast<const Blueprint&>(exact)));
+    RC_ASSERT((std::equal_to<Blueprint>()(plan, exact)));
   }));
 }
 

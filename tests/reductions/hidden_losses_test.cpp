@@ -105,8 +105,8 @@ TEST(Branches, KeepAnOutsiderWhoDeclaresAVanishedExchangeAgain) {
   const Design design = one_queue(
       {"broker.version=4.1", "exchanges.events={alternate-exchange: spill}",
        "exchanges.spill={type: fanout, durable: true}",
-       "queues.jobs={type: quorum, overflow: reject-publish, dead-letter-strategy: at-least-once, "
-       "dead-letter-exchange: events}",
+       "queues.jobs={type: quorum, overflow: reject-publish, dead-letter-exchange: events}",
+       "queues.jobs.dead-letter-strategy=at-least-once",
        "queues.stray={durable: true, message-ttl: 5, bindings: [{exchange: spill}]}",
        "queues.failed={durable: true, bindings: [{exchange: events, key: jobs}]}",
        "queues.monitor={bindings: [{exchange: events, key: other}]}",
