@@ -60,6 +60,8 @@ inline Stage offer(System& sys, const Publisher& publisher, const Publication& p
     ACKCHECK_TELL(sys, Waived, .actor = at_exchange(route.exchange), .message = message);
   }
   Stage stage = Stage::Accepted;
+  bool is_struck_off = false;
+  std::vector<std::pair<Index, Detail>> failing_the_commit;  // By form.
   const Index targets = hand_to_targets(sys, route, [&](Queue& queue, Index form_index) {
     const Detail why = is_refused_by_minority(sys, queue, publisher, message)
                            ? Detail::QueueDown
@@ -82,7 +84,19 @@ inline Stage offer(System& sys, const Publisher& publisher, const Publication& p
     if (why == Detail::Full && (dropped_by_commit || !route.confirmed)) {
       waive_if_intended(sys, queue, message, form, DropReason::MaxLength);
     }
+    is_struck_off |= dropped_by_commit;
+    if (in_commit && !dropped_by_commit) failing_the_commit.emplace_back(form_index, why);
   });
+  // T12: the channel no longer waits for that message, so it hears no other queue refuse it.
+  if (is_struck_off) {
+    stage = Stage::Accepted;
+    for (const auto& [form_index, why] : failing_the_commit) {
+      const Form& form = sys.form(form_index);
+      const Queue& queue = sys.queues[form.queue];
+      blame_publish(sys, message, form.standing, Cause::RefusedUnnoticed, queue.plan->place);
+      if (why == Detail::Full) waive_if_intended(sys, queue, message, form, DropReason::MaxLength);
+    }
+  }
   if (targets > 0 || route.opaque) {
     if (stage == Stage::Accepted || !route.confirmed) blame_missed_queues(sys, message, route);
     return stage;

@@ -222,6 +222,18 @@ TEST(Transactions, T9_AFullQuorumQueueDropsAMessageAndTheCommitSucceeds) {
       .expect(lost(Cause::CommitDropped, 3));
 }
 
+TEST(Transactions, T12_ThatAlsoHidesAnotherQueuesRefusalOfIt) {
+  given({kTransaction, kQuorum, kRejectPublish, kBothQueues, "queues.q.max-length=1",
+         "queues.other.max-length=2", "queues.other.overflow=reject-publish"})
+      .take(Send)
+      .take(Send)
+      .commit()
+      .take(Send)
+      .commit()
+      .expect({Committed})
+      .expect(lost(Cause::RefusedUnnoticed, 3));
+}
+
 TEST(Transactions, T10_ACrashMayKeepAnyPartOfACommit) {
   given({kTransaction})
       .take(Send)
