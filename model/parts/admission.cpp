@@ -25,7 +25,7 @@ enum class FeatureGroup : std::uint8_t {
   StaleAcks,
   Attempts,
   Markers,
-  Faults,
+  FaultKinds,
 };
 ACKCHECK_NAMES(FeatureGroup, "routing", "clusters", "queues", "lifetimes", "limits", "dead-letters",
                "mirrors", "publishing", "reconciliation", "consuming", "channel-wide-steps",
@@ -86,7 +86,7 @@ const std::vector<GroupRow>& groups() {
     {Group::Markers, {
       "consumers.deduplicate=atomic", "consumers.deduplicate=mark-first",
       "consumers.deduplicate=mark-last"}},
-    {Group::Faults, {
+    {Group::FaultKinds, {
       "fault.broker-crash", "fault.network-drop", "fault.unroutable-key", "fault.consumer-crash",
       "fault.handler-error", "fault.poison-message", "fault.backlog", "fault.broker-nack",
       "fault.confirm-timeout", "fault.producer-crash", "fault.power-loss", "fault.node-loss"}},
@@ -112,7 +112,7 @@ constexpr auto kAdmissions = [] {
   using enum Guarantee;
   constexpr EnumSet<Group> kCore = {Routing,          Clusters,    Queues,     Lifetimes,
                                     Limits,           DeadLetters, Publishing, Consuming,
-                                    ChannelWideSteps, Markers,     Faults};
+                                    ChannelWideSteps, Markers,     FaultKinds};
   constexpr EnumSet<Group> kWide = with(kCore, {Mirrors, Reconciliation, StaleAcks, Attempts});
   constexpr GuaranteeSet kFive = {NoSilentLoss, AtLeastOnce, NoDuplicates, InOrder, Progress};
   return std::to_array<Admission>({
