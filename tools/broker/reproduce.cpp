@@ -19,6 +19,12 @@ bool has_action(const Run& run, ActionKind action) {
                              [&](const RunStep& step) { return step.step.action == action; });
 }
 
+bool involves(const RunStep& step, const Actor& actor) {
+  return std::ranges::any_of(step.events, [&](const Event& event) {
+    return event.actor == actor || event.other == actor;
+  });
+}
+
 Run unrolled(Run run) {
   if (!run.loop_start) return run;
   const std::vector loop(run.steps.begin() + static_cast<std::ptrdiff_t>(*run.loop_start),
@@ -88,6 +94,13 @@ class Attempt {
   // False if the real run does not allow it.
   bool take_step(Lockstep& lockstep) {
     const RunStep& step = run_->steps[step_];
+    if (would_take_other_traffic()) {
+      latecomers_.push_back(step.step.actor);
+      result_->liberties.push_back(words_for(step.step.actor) +
+                                   " subscribes only when it is needed");
+      return true;
+    }
+    if (!subscribe_latecomers(lockstep, step)) return false;
     if (is_timer(step.step.action)) lockstep.await_timers(++timers_, step.step);
     if (is_spontaneous(step.step.action)) {
       end_backlogs(lockstep.stage().site(), step);
@@ -120,6 +133,32 @@ class Attempt {
     }
     lockstep.take({*move});
     end_backlogs(lockstep.stage().site(), step);
+    return true;
+  }
+
+  // Whether this step subscribes a consumer that has no part to play until its queue has filled up.
+  [[nodiscard]] bool would_take_other_traffic() const {
+    const RunStep& step = run_->steps[step_];
+    if (step.step.action != ActionKind::Connect || step.events.size() > 1) return false;
+    for (const RunStep& later : std::span(run_->steps).subspan(step_ + 1)) {
+      if (involves(later, step.step.actor)) return false;
+      const bool fills = later.step.action == ActionKind::BacklogFill;
+      if (fills && later.step.actor == step.events.front().other) return true;
+    }
+    return false;
+  }
+
+  bool subscribe_latecomers(Lockstep& lockstep, const RunStep& step) {
+    for (auto consumer = latecomers_.begin(); consumer != latecomers_.end();) {
+      if (!involves(step, *consumer)) {
+        ++consumer;
+        continue;
+      }
+      const auto connect = lockstep.find(ActionKind::Connect, *consumer);
+      if (!connect) return false;
+      lockstep.take({*connect});
+      consumer = latecomers_.erase(consumer);
+    }
     return true;
   }
 
@@ -178,6 +217,7 @@ class Attempt {
   const Run* run_;
   std::vector<Move> moves_;
   std::vector<Move> early_answers_;  // Read before the trace got to them.
+  std::vector<Actor> latecomers_;    // Consumers that the trace has subscribed, and we have not.
   Reproduction* result_;
   std::size_t step_ = 0;
   unsigned timers_ = 0;
