@@ -108,7 +108,14 @@ void Site::declare_on(Connection& connection, const Queue& queue) const {
 
 void Site::ensure(const Queue& queue, const std::shared_ptr<Connection>& client, unsigned node) {
   if (exists(queue)) return;
-  if (!queue.exclusive) return declare(queue);
+  if (!queue.exclusive) {
+    declare(queue);
+    // Another node may hear of it only after the declaration has been answered.
+    if (cluster_->shape().nodes > 1) {
+      wait_until(kPatience, [&] { return queue_exists(*client, queue.name); });
+    }
+    return;
+  }
   declare_on(*client, queue);
   owners_[queue.name] = client;
   homes_[queue.name] = node;
