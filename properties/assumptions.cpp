@@ -45,6 +45,17 @@ class Assumptions {
     add_if(
         design_.queues, [](const Queue& each) { return each.max_length_bytes.has_value(); },
         "the checked messages alone do not reach `max-length-bytes`");
+    add_if(
+        design_.queues,
+        [&](const Queue& each) {
+          const bool comes_and_goes = each.auto_delete || each.expires || each.declared_by_consumer;
+          return each.type == QueueType::Classic && is_durable(each) && comes_and_goes &&
+                 faults_.intersects({Fault::BrokerCrash, Fault::PowerLoss});
+        },
+        "a crash does not undo the declaration or deletion of a classic queue just before it");
+    add_if(design_.queues, holds_dead_letters,
+           "a held dead letter does not wait behind 32 others, and leaves at most two copies where "
+           "it is refused");
     add("messages have no TTL or priority of their own and are within the broker's size limit, and "
         "no alarm blocks a publisher");
   }
