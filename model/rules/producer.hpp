@@ -61,6 +61,7 @@ inline void send_again(System& sys, Producer& producer, Index message) {
   Index position = producer.failed.size();
   while (position > 0 && producer.failed[position - 1] > message) --position;
   producer.failed.insert(position, small(message));
+  blame(sys, message, owed_for(sys, message), Cause::None, 0);
 }
 
 // Counts one more try. Returns false if none is left.
@@ -101,10 +102,7 @@ inline Index begin_message(System& sys, Producer& producer, bool wrong_key) {
 inline void send(System& sys, Producer& producer, bool wrong_key) {
   const bool again = !producer.failed.empty();
   const Index message = again ? Index{producer.failed[0]} : begin_message(sys, producer, wrong_key);
-  if (again) {
-    producer.failed.erase(0);
-    blame(sys, message, owed_for(sys, message), Cause::None, 0);  // This copy starts afresh.
-  }
+  if (again) producer.failed.erase(0);
   publish(sys, channel_of(sys, producer), message, sys.messages[message].route, again);
   if (producer.plan->confirm == Confirm::None) return count_as_sent(sys, producer, message);
   ++producer.state->outstanding;

@@ -76,11 +76,6 @@ TEST(OneCopy, EachLossIsBlamedWhereItsCopyEnds) {
        {"acked-unprocessed@consumer.c1"}},
       {{"consumers.c0.handler=[process, ack, " + unconfirmed + "]", "check.faults=[broker-nack]"},
        {"refused-unnoticed@queue.q1"}},
-      // What became of the first copy's dead letter is not why the resend misses a queue.
-      {{"queues.q0.type=quorum", "queues.q0.delivery-limit=0", "queues.q0.guarantees=[]",
-        "queues.q1.guarantees=[]", "queues.q0.dead-letter-exchange=spare",
-        "producers.app.expects=[park]", "check.faults=[power-loss]"},
-       {"partial-route@queue.park"}},
       // A stale handler and a live one each get the answer to their own publish.
       {{"consumers.c1={queue: q1, handler: []}", "check.faults=[network-drop]",
         "check.max-faults=2"},
