@@ -6,6 +6,9 @@
 #include <algorithm>
 #include <set>
 
+#include "../plan/flow.hpp"
+#include "../plan/hops.hpp"
+
 namespace ackcheck {
 namespace {
 
@@ -136,6 +139,42 @@ bool marker_links_copies(const ConsumerPlan& consumer, const Blueprint& plan) {
          });
 }
 
+// The debts of publishes that get to some queue, but perhaps to none that stands for them.
+std::set<Index> debts_that_a_publish_can_miss(const Blueprint& plan) {
+  std::set<Index> missed;
+  for (const Route& route : plan.routes) {
+    if (!route.confirmed || route.targets.empty()) continue;
+    std::set<Index> left(route.standing.kept.begin(), route.standing.kept.end());
+    for (const Route::Target& target : route.targets) {
+      if (!target.usual || plan.exchanges_may_vanish || may_vanish(plan.queues[target.queue], plan))
+        continue;
+      for (const Index debt : plan.forms[target.form].standing.kept) left.erase(debt);
+    }
+    missed.merge(left);
+  }
+  return missed;
+}
+
+// A copy that is passed on can reach an owed queue that its publish missed. It then stands for that
+// debt only if the publisher's own copy has kept the debt open meanwhile, which takes two copies.
+bool a_copy_makes_up_for_a_missed_queue(const Blueprint& plan) {
+  const std::set<Index> missed = debts_that_a_publish_can_miss(plan);
+  if (missed.empty()) return false;
+  for (const Form& form : plan.forms) {
+    for (const Index exit : exits_of(form)) {
+      for (const Route::Target& target : plan.routes[exit].targets) {
+        const Index debt = plan.queues[target.queue].debt;
+        if (missed.contains(debt) &&
+            std::ranges::binary_search(plan.forms[target.form].standing.kept, debt) &&
+            !std::ranges::binary_search(form.standing.kept, debt)) {
+          return true;
+        }
+      }
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 // A batch that fails on account of another message is sent again or reported, which loses nothing.
@@ -151,7 +190,8 @@ bool one_copy_tells_all(const Blueprint& plan) {
            (conduct.abandons_after_failure && !shrugs_off_requeues(consumer, plan));
   };
   return std::ranges::none_of(plan.producers, forgets_batches) &&
-         std::ranges::none_of(plan.consumers, links_copies);
+         std::ranges::none_of(plan.consumers, links_copies) &&
+         !a_copy_makes_up_for_a_missed_queue(plan);
 }
 
 // They must have no count to use up, no limit to reach and no channel or marker to spoil.

@@ -247,7 +247,13 @@ inline bool send_dead_letter(System& sys, Queue& source, Index message, const Fo
                      {.message = small(message), .form = small(target_form), .failed = failed});
     }
     const Form& refused = sys.form(target_form);
-    blame(sys, message, refused.standing, Cause::DeadLetterRefused, place);  // D4
+    // D4. A debt that only the target would have stood for is not this copy's to lose.
+    for (const Index index : refused.standing.kept) {
+      Debt& debt = debt_of(sys, message, index);
+      if (debt.open && std::ranges::binary_search(form.standing.kept, index)) {
+        set_blame(debt, Cause::DeadLetterRefused, place);
+      }
+    }
     refuse(sys, target, route, message, target_form, why, failed);
     if (why == Detail::Full)
       waive_if_intended(sys, target, message, refused, DropReason::MaxLength);

@@ -83,6 +83,11 @@ TEST(OneCopy, EachLossIsBlamedWhereItsCopyEnds) {
       {{"broker.nodes=2", "producers.app.ignores=[return]", "check.max-faults=2",
         "consumers.c0.handler=[process, ack]", "check.faults=[node-loss, consumer-crash]"},
        {"disk-lost@queue.q0", "return-ignored@producer.app"}},
+      // The dead letter would have reached a queue that its publish missed.
+      {{"queues.q0={type: quorum, delivery-limit: 0, dead-letter-exchange: spare, guarantees: []}",
+        "queues.q0.bindings=[{exchange: x, key: q0}]", "queues.q1.guarantees=[]",
+        "producers.app.expects=[park]", "check.faults=[power-loss]"},
+       {"partial-route@queue.park"}},
   };
   for (auto [changes, ids] : rows) {
     changes.insert(changes.begin(), "check={max-faults: 1, messages: 1}");
@@ -90,6 +95,36 @@ TEST(OneCopy, EachLossIsBlamedWhereItsCopyEnds) {
     EXPECT_EQ(ids_of(check(design, {.reductions = false})), ids);
     EXPECT_EQ(found_in(design), ids);
   }
+}
+
+TEST(OneCopy, IsOffWhereADeadLetterReachesAQueueThatThePublishMissed) {
+  const Design design =
+      pipeline(1, {"queues.q0.dead-letter-exchange=spare", "queues.q0.guarantees=[]",
+                   "queues.park.message-ttl=5", "consumers.c0.handler=[reject]",
+                   "producers.app.expects=[park]", "check={faults: [], messages: 1}"});
+  EXPECT_THAT(found_in(design),
+              ElementsAre("message-expired@queue.park", "partial-route@queue.park"));
+}
+
+TEST(Repeats, AreNotCutWhileRefusalsUseUpRetries) {
+  const Design design = pipeline(
+      1, {"queues.q0.max-length=1000", "queues.q0.overflow=reject-publish",
+          "queues.park.bindings=[{exchange: x, key: q0}]", "producers.app.retries=5",
+          "check={guarantees: [at-least-once], faults: [backlog], max-faults: 1, messages: 1}"});
+  EXPECT_THAT(ids_of(check(design, {.reductions = false, .challenges_holds = false})),
+              ElementsAre("only-reported@queue.q0"));
+}
+
+TEST(Fillable, CountsEachOfThePathsThatMeet) {
+  Overrides changes = {"check={faults: [], messages: 1}", "queues.park.max-length=30"};
+  for (unsigned relay = 0; relay < 31; ++relay) {
+    EXPECT_FALSE(compile(pipeline(1, changes)).queues.front().fillable) << relay;
+    changes.push_back(fmt::format("queues.r{}={{bindings: [{{exchange: x, key: q0}}]}}", relay));
+    changes.push_back(
+        fmt::format("consumers.r{0}={{queue: r{0}, ack: manual, handler: [{1}, ack]}}", relay,
+                    publish_to("park", "confirm: none")));
+  }
+  EXPECT_TRUE(compile(pipeline(1, changes)).queues.front().fillable);
 }
 
 TEST(IndependentMessages, KeepAQueueThatOwesProgressToAnotherProducer) {
