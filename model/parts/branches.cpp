@@ -15,12 +15,6 @@
 namespace ackcheck {
 namespace {
 
-// Nothing leaves it and nothing that it holds affects what it takes, so branches can share it.
-bool is_sink(const QueuePlan& queue) {
-  return !queue.has_consumer && !queue.has_dead_letter_exchange && queue.replicas == 1 &&
-         !queue.fillable;
-}
-
 // Whether how it answers a publisher depends on the messages that it has had.
 bool answers_by_contents(const QueuePlan& queue, const Blueprint& plan) {
   const auto closes = [&](Index instance) {
@@ -80,6 +74,13 @@ class BranchFinder {
   }
 
  private:
+  // Nothing leaves it and nothing that it holds affects what it takes, so branches can share it.
+  [[nodiscard]] bool is_sink(Index index) const {
+    const QueuePlan& queue = plan_.queues[index];
+    return !queue.has_consumer && !queue.has_dead_letter_exchange && queue.replicas == 1 &&
+           !queue.fillable && !written_by_others_.contains(index);
+  }
+
   void join_all() {
     for (Index place = 1; place < plan_.producers.size() + plan_.queues.size(); ++place) {
       sets_.union_set(place, 0U);
@@ -87,7 +88,7 @@ class BranchFinder {
   }
 
   void join_queue(Index place, Index queue) {
-    if (is_sink(plan_.queues[queue])) {
+    if (is_sink(queue)) {
       sinks_.emplace(place, queue);
     } else {
       sets_.union_set(place, plan_.queues[queue].place);
@@ -101,8 +102,8 @@ class BranchFinder {
       const DebtPlan& owed = plan_.debts[debt];
       if (owed.queue == kNone && owed.place < plan_.producers.size()) caught_.insert(owed.place);
       // A sink's debt that another queue stands for is looked after there, sink included.
-      const bool to_sink = owed.queue != kNone && is_sink(plan_.queues[owed.queue]);
-      if (to_sink && owed.queue != form.queue && !is_sink(queue) && is_onward(form, debt)) {
+      const bool to_sink = owed.queue != kNone && is_sink(owed.queue);
+      if (to_sink && owed.queue != form.queue && !is_sink(form.queue) && is_onward(form, debt)) {
         sinks_.emplace(queue.place, owed.queue);
       } else {
         join_queue(owed.place, form.queue);
@@ -140,7 +141,7 @@ class BranchFinder {
     }
     const auto may_pass_on = [&](Index debt) {
       const Index queue = plan_.debts[debt].queue;
-      return queue != kNone && !is_sink(plan_.queues[queue]);
+      return queue != kNone && !is_sink(queue);
     };
     if (missed.size() < 2 || std::ranges::none_of(missed, may_pass_on)) return;
     for (const Index debt : route.standing.debts) {
@@ -182,6 +183,7 @@ class BranchFinder {
 
   const Blueprint& plan_;
   boost::disjoint_sets_with_storage<> sets_;
+  std::set<Index> written_by_others_ = queues_that_others_write(plan_);
   std::set<std::pair<Index, Index>> sinks_;  // A place, and a sink that its branch needs.
   std::set<Index> caught_;  // Producers whose debt to "someone" an alternate exchange takes.
 };

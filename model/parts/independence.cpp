@@ -94,6 +94,9 @@ Indexes places_where_broker_links(const Blueprint& plan) {
   for (const QueuePlan& queue : plan.queues) {
     if (feels_others(queue)) places.push_back(queue.place);
   }
+  for (const Index queue : queues_that_others_write(plan)) {
+    places.push_back(plan.queues[queue].place);
+  }
   for (const Route& route : plan.routes) {
     if (reroutes(route)) places.push_back(route.place);
   }
@@ -176,6 +179,27 @@ bool a_copy_makes_up_for_a_missed_queue(const Blueprint& plan) {
 }
 
 }  // namespace
+
+std::set<Index> queues_that_others_write(const Blueprint& plan) {
+  if (!plan.faults.contains(Fault::PowerLoss)) return {};
+  std::set<Index> tracking;
+  std::set<Index> confirming;
+  std::set<Index> confirming_tracked;
+  for (const Route& route : plan.routes) {
+    for (const Route::Target& target : route.targets) {
+      const Form& form = plan.forms[target.form];
+      if (!form.persistent || plan.queues[target.queue].type == QueueType::Quorum) continue;
+      const bool is_tracked = !form.standing.kept.empty();
+      if (is_tracked) tracking.insert(target.queue);
+      if (route.confirmed) confirming.insert(target.queue);
+      if (route.confirmed && is_tracked && target.usual) confirming_tracked.insert(target.queue);
+    }
+  }
+  std::erase_if(tracking, [&](Index queue) {
+    return !confirming.contains(queue) || confirming_tracked.contains(queue);
+  });
+  return tracking;
+}
 
 // A batch that fails on account of another message is sent again or reported, which loses nothing.
 bool one_copy_tells_all(const Blueprint& plan) {

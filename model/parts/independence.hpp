@@ -1,8 +1,13 @@
 #pragma once
 
 #include <ackcheck/model/plan.hpp>
+#include <set>
 
 namespace ackcheck {
+
+// A confirm writes all that is older in its queue too, and a power cut then loses that as not
+// synced. In these queues, a copy whose loss is looked for gets written in no other way.
+std::set<Index> queues_that_others_write(const Blueprint& plan);
 
 // Whether further copies, of the same message or of others, can only ever prevent a loss.
 bool one_copy_tells_all(const Blueprint& plan);

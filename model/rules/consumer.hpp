@@ -241,10 +241,11 @@ inline void publish_onward(System& sys, const Handler& handler) {
   publish(sys, sys.publishers[instance.publisher], job.message, route, false);
   job.published = handler.in_code();
   if (!sys.route(route).confirmed) return go_on(sys, handler);
-  job.behind = any_below(count_running(instance), [&](Index at) {
-    return waits_for(sys, handler_at(instance, at), job.message, route);
-  });
-  job.waiting = 1;
+  Small ahead = 0;
+  for (Index at = 0; at < count_running(instance); ++at) {
+    if (waits_for(sys, handler_at(instance, at), job.message, route)) ++ahead;
+  }
+  job.waiting = ahead + 1;
 }
 
 // Whether the queue has been told to forget the message, so that the handler answers for it alone.
@@ -280,25 +281,26 @@ inline void fail_to_publish(System& sys, Instance& instance) {
   fail_publish(sys, handler);
 }
 
-// Of several handlers whose publishes are alike, the first publish is that of the one not behind.
-inline Handler handler_waiting_for(System& sys, Instance& instance, const Publication& publication,
-                                   bool is_first = true) {
-  const auto waits = [&](Index at) {
-    return waits_for(sys, handler_at(instance, at), publication.message, publication.route);
-  };
-  const auto fits = [&](Index at) {
-    return waits(at) && (handler_at(instance, at).job().behind == 0) == is_first;
-  };
-  const Index count = count_running(instance);
-  return handler_at(instance, any_below(count, fits)
-                                  ? sys.choose_where(Question::WhichHandler, 0, count, fits)
-                                  : sys.choose_where(Question::WhichHandler, 0, count, waits));
+// Ends the wait of the handler whose publish this is, after so many that are alike, and returns it.
+inline Handler stop_waiting_for(System& sys, Instance& instance, const Publication& publication,
+                                Index ahead = 0) {
+  Index own = kNone;
+  for (Index at = 0; at < count_running(instance); ++at) {
+    const Handler handler = handler_at(instance, at);
+    Small& waiting = handler.job().waiting;
+    if (waiting <= ahead || !waits_for(sys, handler, publication.message, publication.route)) {
+      continue;
+    }
+    if (--waiting > ahead) continue;
+    waiting = 0;
+    own = at;
+  }
+  return handler_at(instance, own);
 }
 
 // The handler that waits for this publish learns how it went.
 inline void resume(System& sys, const Handler& handler, const Publication& publication,
                    std::optional<Outcome> outcome) {
-  handler.job().waiting = handler.job().behind = 0;
   const Route& route = sys.route(publication.route);
   if (outcome && !route.ignores.contains(*outcome)) return fail_publish(sys, handler);
   if (outcome) {
@@ -311,21 +313,22 @@ inline void take_answer(System& sys, Instance& instance, Index position) {
   Publisher& publisher = sys.publishers[instance.publisher];
   const Publication publication = publisher.publications[position];
   const std::optional<Outcome> outcome = send_answer(sys, publisher, publication, false);
-  const bool is_first = !any_below(position, [&](Index at) {
-    const Publication& earlier = publisher.publications[at];
-    return earlier.message == publication.message && earlier.route == publication.route;
-  });
+  const Index ahead = std::count_if(
+      publisher.publications.begin(), publisher.publications.begin() + position,
+      [&](const Publication& earlier) {
+        return earlier.message == publication.message && earlier.route == publication.route;
+      });
   erase_publication(publisher, position);
   if (outcome == Outcome::Return) {
     const Route& route = sys.route(publication.route);
     release(sys, publication.message, route.standing, Cause::Unroutable, route.place);
   }
-  resume(sys, handler_waiting_for(sys, instance, publication, is_first), publication, outcome);
+  resume(sys, stop_waiting_for(sys, instance, publication, ahead), publication, outcome);
 }
 
 inline void disconnect_publisher(System& sys, Instance& instance, Detail why) {
   close_publisher(sys, sys.publishers[instance.publisher], why, [&](const Publication& sent) {
-    resume(sys, handler_waiting_for(sys, instance, sent), sent, Outcome::Disconnect);
+    resume(sys, stop_waiting_for(sys, instance, sent), sent, Outcome::Disconnect);
   });
 }
 
@@ -341,9 +344,8 @@ inline void crash(System& sys, Instance& instance) {
   if (instance.publisher != kNone) {
     close_publisher(
         sys, sys.publishers[instance.publisher], Detail::ClientCrash, [&](const Publication& sent) {
-          if (sent.stage != Stage::InFlight ||
-              !has_only_copy(handler_waiting_for(sys, instance, sent)))
-            return;
+          const Handler handler = stop_waiting_for(sys, instance, sent);
+          if (sent.stage != Stage::InFlight || !has_only_copy(handler)) return;
           const Route& route = sys.route(sent.route);
           blame_publish(sys, sent.message, route.standing, Cause::LostInFlight, route.place);
         });

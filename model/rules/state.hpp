@@ -123,19 +123,17 @@ struct Job {
   Small form;
   Small tag;   // 0 once the broker no longer knows it.
   Small next;  // The instruction.
+  // Nonzero while it waits for the confirm of a publish: the how-manyth of those that are alike.
+  Small waiting;
   Small redelivered : 1;
   Small retried : 1;
   Small settled : 1;
-  Small waiting : 1;    // For the confirm of a publish.
   Small skipped : 1;    // It has found its marker, so takes the message for processed.
   Small published : 1;  // A user's own code has passed the message on.
   Small repeated : 1;   // It is flagged for an earlier delivery from this queue, not only by D20.
-  Small behind : 1;     // Another handler waits for an earlier publish that is just like its own.
-#if ACKCHECK_PACKED_BYTES != 1
-  Small spare : kSmallBits - 8;
-#endif
+  Small spare : kSmallBits - 6;
 
-  [[nodiscard]] bool started() const { return next != 0 || retried || waiting; }
+  [[nodiscard]] bool started() const { return next != 0 || retried || waiting != 0; }
   friend bool operator==(const Job&, const Job&) = default;
 };
 

@@ -83,6 +83,10 @@ TEST(OneCopy, EachLossIsBlamedWhereItsCopyEnds) {
       {{"broker.nodes=2", "producers.app.ignores=[return]", "check.max-faults=2",
         "consumers.c0.handler=[process, ack]", "check.faults=[node-loss, consumer-crash]"},
        {"disk-lost@queue.q0", "return-ignored@producer.app"}},
+      // Likewise for three like publishes, of which the first is returned.
+      {{"consumers.c1.handler=[ack]", "consumers.c0.deduplicate=none", "check.max-faults=2",
+        "check.faults=[node-loss, consumer-crash]"},
+       {"acked-unprocessed@consumer.c1", "disk-lost@queue.q0", "disk-lost@queue.q1"}},
       // The dead letter would have reached a queue that its publish missed.
       {{"queues.q0={type: quorum, delivery-limit: 0, dead-letter-exchange: spare, guarantees: []}",
         "queues.q0.bindings=[{exchange: x, key: q0}]", "queues.q1.guarantees=[]",
@@ -104,6 +108,14 @@ TEST(OneCopy, IsOffWhereADeadLetterReachesAQueueThatThePublishMissed) {
                    "producers.app.expects=[park]", "check={faults: [], messages: 1}"});
   EXPECT_THAT(found_in(design),
               ElementsAre("message-expired@queue.park", "partial-route@queue.park"));
+}
+
+TEST(IndependentMessages, KeepAnotherMessageWhoseConfirmWritesADeadLetter) {
+  const Design design =
+      pipeline(1, {"queues.q0.guarantees=[]",
+                   "producers.other={exchange: x, keys: [wait], persistent: true, confirm: single}",
+                   "check={faults: [power-loss], max-faults: 1, messages: 1}"});
+  EXPECT_THAT(found_in(design), Contains("not-synced@queue.q0"));
 }
 
 TEST(Repeats, AreNotCutWhileRefusalsUseUpRetries) {
