@@ -66,7 +66,7 @@ if(ACKCHECK_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(examples/library)
-  add_subdirectory(tools/bench/library)
+  add_subdirectory(tools/dev/bench/library)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -10,9 +10,9 @@ constexpr std::size_t kSmallestCrowd = 32;
 
 // The place of the violation, whoever takes a step or is asked about, and the queues that they
 // read.
-class Cast {
+class Participants {
  public:
-  Cast(const Run& run, const Violation& violation) : place_(violation.place) {
+  Participants(const Run& run, const Violation& violation) : place_(violation.place) {
     add(place_);
     for (const RunStep& step : run.steps) {
       add(step.step.actor);
@@ -40,18 +40,18 @@ class Cast {
   std::set<Actor> members_;
 };
 
-void thin_events(std::vector<Event>& events, const Cast& cast) {
+void thin_events(std::vector<Event>& events, const Participants& participants) {
   if (events.size() < kSmallestCrowd) return;
   const auto gist = [](const Event& event) {
     return std::tuple(event.kind, event.cause, event.detail);
   };
   std::map<decltype(gist({})), std::size_t> alike;
-  for (const Event& event : events) alike[gist(event)] += cast.lacks(event) ? 1 : 0;
+  for (const Event& event : events) alike[gist(event)] += participants.lacks(event) ? 1 : 0;
   std::vector<Event> kept;
   std::set<MessageNumber> elsewhere;
   for (const Event& event : events) {
     // One other copy stays, or the story would say of a message lost here that it is gone.
-    if (alike[gist(event)] < kSmallestCrowd || !cast.lacks(event) ||
+    if (alike[gist(event)] < kSmallestCrowd || !participants.lacks(event) ||
         (event.kind == EventKind::Enqueued && elsewhere.insert(event.message).second)) {
       kept.push_back(event);
     }
@@ -60,10 +60,10 @@ void thin_events(std::vector<Event>& events, const Cast& cast) {
   events = std::move(kept);
 }
 
-void thin_changes(std::vector<QueueContents>& changed, const Cast& cast) {
+void thin_changes(std::vector<QueueContents>& changed, const Participants& participants) {
   if (changed.size() < kSmallestCrowd) return;
   std::erase_if(changed, [&](const QueueContents& contents) {
-    return cast.lacks(Actor{ActorKind::Queue, contents.queue});
+    return participants.lacks(Actor{ActorKind::Queue, contents.queue});
   });
   changed.shrink_to_fit();
 }
@@ -71,10 +71,10 @@ void thin_changes(std::vector<QueueContents>& changed, const Cast& cast) {
 }  // namespace
 
 void leave_out_bystanders(Run& run, const Violation& violation) {
-  const Cast cast(run, violation);
+  const Participants participants(run, violation);
   for (RunStep& step : run.steps) {
-    thin_events(step.events, cast);
-    thin_changes(step.changed, cast);
+    thin_events(step.events, participants);
+    thin_changes(step.changed, participants);
   }
 }
 

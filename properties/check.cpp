@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include <ackcheck/model/effective.hpp>
-#include <ackcheck/properties/allowance.hpp>
 #include <ackcheck/properties/check.hpp>
+#include <ackcheck/properties/shared_deadline.hpp>
 #include <deque>
 
 #include "guarantee_check.hpp"
@@ -104,14 +104,15 @@ Report check_guarantees(const std::shared_ptr<const Design>& design, GuaranteeSe
 
 Replay play_trace(const Trace& trace, const std::shared_ptr<const Design>& design,
                   Guarantee guarantee) {
-  Witness witness(design, guarantee);
-  const Steps allowed = witness.allowed_part(witness.find_steps(trace.steps));
+  TraceValidator validator(design, guarantee);
+  const Steps allowed = validator.allowed_part(validator.find_steps(trace.steps));
   const bool all_taken = allowed.size() == trace.steps.size();
   // The witness finds the loop again by itself, if it is still there.
   const std::size_t way_in = std::min(allowed.size(), trace.loop_start.value_or(allowed.size()));
   Replay replay;
   if (all_taken || !is_lasting(trace.violation.cause)) {
-    replay.finding = witness.confirm(trace.violation, {allowed.begin(), allowed.begin() + way_in});
+    replay.finding =
+        validator.confirm(trace.violation, {allowed.begin(), allowed.begin() + way_in});
   }
   if (replay.finding) {
     replay.finding->trace.seed = trace.seed;
@@ -120,7 +121,7 @@ Replay play_trace(const Trace& trace, const std::shared_ptr<const Design>& desig
     return replay;
   }
   replay.result = all_taken ? Replay::Result::NotReproduced : Replay::Result::Diverged;
-  replay.run = record(witness.plan(), allowed);
+  replay.run = record(validator.plan(), allowed);
   return replay;
 }
 

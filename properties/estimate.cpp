@@ -1,7 +1,7 @@
 #include <ackcheck/model/checkpoint.hpp>
 #include <ackcheck/model/effective.hpp>
-#include <ackcheck/properties/allowance.hpp>
 #include <ackcheck/properties/estimate.hpp>
+#include <ackcheck/properties/shared_deadline.hpp>
 #include <ackcheck/sim/budget.hpp>
 #include <ackcheck/sim/timed.hpp>
 #include <algorithm>
@@ -69,9 +69,10 @@ void fill_in(Estimate& estimate, const Design& design, const EstimateOptions& op
     if (options.limits.on_progress) options.limits.on_progress({estimate.runs});
     return result;
   };
-  TimedResult calm = run(Bench(design, options, messages_in(design, 5 * kSecond)), {options.seed});
-  estimate.until_confirmed = latency_of(std::move(calm.confirm_latencies));
-  estimate.until_processed = latency_of(std::move(calm.processing_latencies));
+  TimedResult disturbs_nothing =
+      run(Bench(design, options, messages_in(design, 5 * kSecond)), {options.seed});
+  estimate.until_confirmed = latency_of(std::move(disturbs_nothing.confirm_latencies));
+  estimate.until_processed = latency_of(std::move(disturbs_nothing.processing_latencies));
   for (const Fault fault : faults_of(design.check).values()) {
     const Bench bench(design, options,
                       messages_in(design, (2 * kSecond) + silence_of(fault, design.timing)));

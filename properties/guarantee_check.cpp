@@ -1,6 +1,6 @@
 #include "guarantee_check.hpp"
 
-#include <ackcheck/sim/scout.hpp>
+#include <ackcheck/sim/sample.hpp>
 #include <algorithm>
 
 namespace ackcheck {
@@ -27,7 +27,7 @@ GuaranteeCheck::GuaranteeCheck(const std::shared_ptr<const Design>& design, Guar
       reductions_(options.reductions),
       small_(options.states_of_small_search),
       budget_(budget),
-      witness_(design, guarantee),
+      validator_(design, guarantee),
       searches_(budget) {}
 
 GuaranteeReport GuaranteeCheck::run(std::uint64_t most_states, GuaranteeReport report) {
@@ -63,7 +63,7 @@ const SearchResult& GuaranteeCheck::random_runs() {
   shortened.messages = std::min(shortened.messages, kMostMessagesToChallenge);
   const std::uint64_t actors = plan().places.size() + plan().instances.size() + 1;
   return random_runs_.emplace(
-      scout(shortened, budget_, {kRunsToChallenge, kWorkToChallenge / actors + 1, 0}));
+      sample_runs(shortened, budget_, {kRunsToChallenge, kWorkToChallenge / actors + 1, 0}));
 }
 
 std::vector<std::string> GuaranteeCheck::challenge(GuaranteeReport& report) {
@@ -71,7 +71,7 @@ std::vector<std::string> GuaranteeCheck::challenge(GuaranteeReport& report) {
   for (const auto& [breach, steps] : random_runs().found) {
     const Violation violation = {breach.cause, plan().places[breach.place]};
     if (has_finding(report.findings, violation)) continue;
-    if (std::optional<Finding> finding = witness_.confirm(violation, steps)) {
+    if (std::optional<Finding> finding = validator_.confirm(violation, steps)) {
       report.findings.push_back(std::move(*finding));
       missed.push_back(violation.id());
     }
@@ -145,7 +145,7 @@ std::optional<Finding> GuaranteeCheck::confirm(const Violation& violation,
   for (const Step& step : steps) {
     named.push_back(searched.part->in_whole(name_step(*searched.plan, step)));
   }
-  return witness_.confirm(violation, witness_.find_steps(named));
+  return validator_.confirm(violation, validator_.find_steps(named));
 }
 
 }  // namespace ackcheck

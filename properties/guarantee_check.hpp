@@ -5,7 +5,7 @@
 
 #include "scope.hpp"
 #include "strategy.hpp"
-#include "witness.hpp"
+#include "trace_validator.hpp"
 
 namespace ackcheck {
 
@@ -22,7 +22,7 @@ class GuaranteeCheck {
   // Tries a few random runs of the exact model, and adds any finding that the report lacks.
   // Returns their ids.
   std::vector<std::string> challenge(GuaranteeReport& report);
-  [[nodiscard]] const Plan& plan() const { return witness_.plan(); }
+  [[nodiscard]] const Plan& plan() const { return validator_.plan(); }
 
  private:
   const SearchResult& random_runs();
@@ -35,7 +35,7 @@ class GuaranteeCheck {
   bool reductions_;
   std::uint64_t small_;
   Budget& budget_;
-  Witness witness_;
+  TraceValidator validator_;
   Searches searches_;
   std::optional<SearchResult> random_runs_;
   bool wants_more_ = false;

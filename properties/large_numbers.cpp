@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "scope.hpp"
-#include "witness.hpp"
+#include "trace_validator.hpp"
 
 namespace ackcheck {
 namespace {
@@ -182,23 +182,23 @@ class Scaling {
       if (std::cmp_greater(scaled.by, events_shown_left_) || budget_.reason_to_stop()) continue;
       auto large = std::make_shared<Design>(design_);
       if (scaled.sending) give_messages(large->check, small_->check.messages + scaled.by);
-      Witness witness(large, plan_.guarantee);
+      TraceValidator validator(large, plan_.guarantee);
       const Trace& trace = small_finding.trace;
-      const Steps steps =
-          witness.find_steps({trace.steps.begin(),
-                              trace.steps.begin() + trace.loop_start.value_or(trace.steps.size())});
+      const Steps steps = validator.find_steps(
+          {trace.steps.begin(),
+           trace.steps.begin() + trace.loop_start.value_or(trace.steps.size())});
       std::optional<Finding> real = scaled.sending
-                                        ? after_piling_up(witness, violation, steps, scaled)
-                                        : with_flood(witness, violation, steps, scaled);
+                                        ? after_piling_up(validator, violation, steps, scaled)
+                                        : with_flood(validator, violation, steps, scaled);
       if (real) return real;
     }
     return std::nullopt;
   }
 
   // Piles messages up until no more room is left than the small design has, then takes its steps.
-  std::optional<Finding> after_piling_up(Witness& witness, const Violation& violation,
+  std::optional<Finding> after_piling_up(TraceValidator& validator, const Violation& violation,
                                          const Steps& steps, const Scaled& scaled) {
-    return show(witness, violation, [&](LongRun& run) {
+    return show(validator, violation, [&](LongRun& run) {
       const Step sending = scaled.sending.value_or(Step{});
       if (scaled.poisoned > 0) {
         run.send(sending, scaled.poisoned, scaled.queue);
@@ -214,14 +214,14 @@ class Scaling {
   }
 
   // Somewhere in the steps, the copies that multiply get the time to make up the difference.
-  std::optional<Finding> with_flood(Witness& witness, const Violation& violation,
+  std::optional<Finding> with_flood(TraceValidator& validator, const Violation& violation,
                                     const Steps& steps, const Scaled& scaled) {
     std::set<std::optional<Index>> clients = {std::nullopt};
-    for (const Step& step : steps) clients.insert(place_of(witness.plan(), step.action));
+    for (const Step& step : steps) clients.insert(place_of(validator.plan(), step.action));
     const std::uint64_t limit = plan_.queues[scaled.queue].max_length;
     for (std::size_t cut = steps.size(); cut > 0; --cut) {
       for (const std::optional<Index> client : clients) {
-        std::optional<Finding> real = show(witness, violation, [&](LongRun& run) {
+        std::optional<Finding> real = show(validator, violation, [&](LongRun& run) {
           run.follow(std::span(steps).first(cut));
           if (!run.flood(scaled.queue, scaled.by, client)) return run.has_breach();
           run.follow(std::span(steps).subspan(cut));
@@ -234,17 +234,17 @@ class Scaling {
     return std::nullopt;
   }
 
-  std::optional<Finding> show(Witness& witness, const Violation& violation,
+  std::optional<Finding> show(TraceValidator& validator, const Violation& violation,
                               const std::function<bool(LongRun&)>& play) {
     const std::int64_t allowed = std::min(events_shown_left_, events_tried_left_);
     std::int64_t left = allowed;
-    LongRun run(witness.plan(), witness.breach_of(violation), budget_, left);
+    LongRun run(validator.plan(), validator.breach_of(violation), budget_, left);
     const bool is_played = play(run);
     events_tried_left_ -= allowed - left;
     if (!is_played || left <= 0 || !(run.has_breach() || is_lasting(violation.cause))) {
       return std::nullopt;
     }
-    std::optional<Finding> real = witness.confirm(violation, run.steps());
+    std::optional<Finding> real = validator.confirm(violation, run.steps());
     if (real) events_shown_left_ -= allowed - left;
     return real;
   }

@@ -79,12 +79,12 @@ bool passes_messages_to_consumer(const QueuePlan& queue) {
 
 void warn_of_runs_without_faults(const Design& design, Budget& budget,
                                  std::vector<Warning>& warnings) {
-  auto calm = std::make_shared<Design>(design);
-  calm->check = {.guarantees = {Guarantee::AtLeastOnce},
-                 .faults = {},
-                 .messages = std::min(design.check.messages, 2U)};
-  for (Queue& queue : calm->queues) queue.guarantees.reset();
-  GuaranteeCheck check(calm, Guarantee::AtLeastOnce, {}, budget);
+  auto disturbs_nothing = std::make_shared<Design>(design);
+  disturbs_nothing->check = {.guarantees = {Guarantee::AtLeastOnce},
+                             .faults = {},
+                             .messages = std::min(design.check.messages, 2U)};
+  for (Queue& queue : disturbs_nothing->queues) queue.guarantees.reset();
+  GuaranteeCheck check(disturbs_nothing, Guarantee::AtLeastOnce, {}, budget);
   for (const Finding& finding : check.run(kMostStatesWithoutFaults).findings) {
     const Violation& violation = finding.trace.violation;
     warnings.push_back(
@@ -95,19 +95,19 @@ void warn_of_runs_without_faults(const Design& design, Budget& budget,
          finding.at});
   }
   const Plan& plan = check.plan();
-  if (plan.debts.empty() || plan.messages == 0) {
+  if (plan.expectations.empty() || plan.messages == 0) {
     warnings.push_back({"nothing-owed", "no message is owed to any queue, so nothing was checked",
                         design.check.at});
   }
-  for (const DebtPlan& debt : plan.debts) {
-    if (debt.queue == kNone) continue;
-    const QueuePlan& queue = plan.queues[debt.queue];
+  for (const ExpectedDeliveryPlan& expectation : plan.expectations) {
+    if (expectation.queue == kNone) continue;
+    const QueuePlan& queue = plan.queues[expectation.queue];
     if (queue.has_consumer || (queue.has_ttl && queue.has_dead_letter_exchange)) continue;
     warnings.push_back(
         {"unprocessed-without-faults",
          fmt::format("queue {} has no consumer, so what it is owed is never processed",
-                     design.queues[debt.queue].name),
-         design.queues[debt.queue].at});
+                     design.queues[expectation.queue].name),
+         design.queues[expectation.queue].at});
   }
 }
 

@@ -1,4 +1,4 @@
-// The searches made so far, so that parts with equal blueprints are searched once.
+// The searches made so far, so that parts with equal nameless plans are searched once.
 #pragma once
 
 #include <ackcheck/sim/search.hpp>
@@ -8,13 +8,13 @@ namespace ackcheck {
 enum class Purpose : std::uint8_t {
   Cover,
   Prove,  // Any one finding ends it.
-  Scout,
+  Sample,
 };
 
 class Searches {
  public:
   struct Known {
-    Blueprint blueprint;
+    NamelessPlan nameless;
     Purpose purpose = Purpose::Cover;
     SearchResult result;
     std::uint64_t most_states = 0;
@@ -33,7 +33,7 @@ class Searches {
   SearchResult make(const Plan& plan, Purpose purpose, std::uint64_t most_states);
 
   Budget& budget_;
-  std::multimap<std::size_t, Known> known_;  // By a cheap digest of the blueprint.
+  std::multimap<std::size_t, Known> known_;  // By a cheap digest of the nameless plan.
 };
 
 }  // namespace ackcheck

@@ -8,7 +8,7 @@
 
 #include "large_numbers.hpp"
 #include "scope.hpp"
-#include "witness.hpp"
+#include "trace_validator.hpp"
 
 namespace ackcheck {
 namespace {
@@ -27,14 +27,16 @@ const Budget& unhurried() {
 }
 
 // It is shrunk if the budget allows.
-std::optional<Finding> finding_of_run(Witness& witness, RandomRunner& runner, std::uint64_t seed,
-                                      const Breach& breach, const Budget& budget) {
+std::optional<Finding> finding_of_run(TraceValidator& validator, RandomRunner& runner,
+                                      std::uint64_t seed, const Breach& breach,
+                                      const Budget& budget) {
   const std::optional<Steps> steps = runner.steps_until(seed, breach);
   if (!steps) return std::nullopt;
-  const Violation violation = {breach.cause, witness.plan().places[breach.place]};
+  const Violation violation = {breach.cause, validator.plan().places[breach.place]};
   std::optional<Finding> finding;
-  const auto stopped = budget.attempt([&] { finding = witness.confirm_shrunk(violation, *steps); });
-  return stopped ? witness.confirm(violation, *steps) : finding;
+  const auto stopped =
+      budget.attempt([&] { finding = validator.confirm_shrunk(violation, *steps); });
+  return stopped ? validator.confirm(violation, *steps) : finding;
 }
 
 std::optional<Finding> finding_among_fewer(const Design& design, Guarantee guarantee,
@@ -44,11 +46,11 @@ std::optional<Finding> finding_among_fewer(const Design& design, Guarantee guara
        messages *= 2) {
     auto smaller = std::make_shared<Design>(design);
     smaller->check.messages = messages;
-    Witness witness(smaller, guarantee);
-    RandomRunner runner(witness.plan(), unhurried());
+    TraceValidator validator(smaller, guarantee);
+    RandomRunner runner(validator.plan(), unhurried());
     Random seeds(seed);
     for (unsigned run = 0; run < kRunsWithFewerMessages; ++run) {
-      if (auto finding = finding_of_run(witness, runner, seeds.next(), breach, budget)) {
+      if (auto finding = finding_of_run(validator, runner, seeds.next(), breach, budget)) {
         return finding;
       }
     }
@@ -56,11 +58,11 @@ std::optional<Finding> finding_among_fewer(const Design& design, Guarantee guara
   return std::nullopt;
 }
 
-GuaranteeReport simulate_guarantee(Witness& witness, const Seeds& seeds, Budget& budget,
+GuaranteeReport simulate_guarantee(TraceValidator& validator, const Seeds& seeds, Budget& budget,
                                    std::vector<Warning>& warnings) {
   const double start = budget.seconds_used();
-  const Design& design = witness.design();
-  const Plan& plan = witness.plan();
+  const Design& design = validator.design();
+  const Plan& plan = validator.plan();
   const Guarantee guarantee = plan.guarantee;
   const CampaignResult campaign = run_campaign(plan, seeds, budget);
   GuaranteeReport report = {.guarantee = guarantee,
@@ -76,7 +78,7 @@ GuaranteeReport simulate_guarantee(Witness& witness, const Seeds& seeds, Budget&
         budget.attempt(
             [&] { finding = finding_among_fewer(design, guarantee, seed, breach, budget); });
       }
-      if (!finding) finding = finding_of_run(witness, runner, seed, breach, budget);
+      if (!finding) finding = finding_of_run(validator, runner, seed, breach, budget);
       if (!finding) {
         add_gap(report, fmt::format("the failure of seed {} could not be played again", seed));
         continue;
@@ -126,18 +128,18 @@ Report simulate(const Design& design, const SimulateOptions& options) {
   std::vector<Warning> warnings;
   for (const Guarantee guarantee : guarantees_of(design).values()) {
     GuaranteeReport& report = reports.emplace_back(GuaranteeReport{.guarantee = guarantee});
-    std::optional<Witness> witness;
+    std::optional<TraceValidator> validator;
     const auto examine = [&](const std::shared_ptr<const Design>& scaled, bool /*in_full*/) {
-      Witness of_scaled(scaled, guarantee);
+      TraceValidator of_scaled(scaled, guarantee);
       std::vector<Warning> said_already;
       return simulate_guarantee(of_scaled, seeds, budget, said_already);
     };
     std::optional<std::string> stopped = budget.attempt([&] {
-      report = simulate_guarantee(witness.emplace(shared, guarantee), seeds, budget, warnings);
+      report = simulate_guarantee(validator.emplace(shared, guarantee), seeds, budget, warnings);
     });
-    if (!stopped && witness) {
+    if (!stopped && validator) {
       stopped = budget.attempt_in_full([&] {
-        reach_large_numbers(design, witness->plan(), report, examine, budget)
+        reach_large_numbers(design, validator->plan(), report, examine, budget)
             .add_to(report, Verdict::NotFound);
       });
     }

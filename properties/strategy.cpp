@@ -7,7 +7,7 @@ namespace ackcheck {
 namespace {
 
 // Few findings take more faults than this, so a large search is first tried with up to as many.
-constexpr unsigned kMostFaultsToScout = 3;
+constexpr unsigned kMostFaultsToSample = 3;
 
 struct Piece {
   std::shared_ptr<const Part> part;
@@ -170,14 +170,14 @@ Evidence Strategy::cover(const SharedPart& part, const Plan& plan) {
 // Runs with fewer faults or messages are runs too, as are random ones. They show violations that
 // the search would take long to get to, and may leave it nothing to find.
 Evidence Strategy::cover_large(const SharedPart& part, const Plan& plan, Evidence begun) {
-  const unsigned faults = std::min(plan.max_faults, kMostFaultsToScout);
+  const unsigned faults = std::min(plan.max_faults, kMostFaultsToSample);
   Evidence smaller = {.faults_covered = std::nullopt};
   if (faults > 0) smaller = examine(with_most_faults(*part, faults - 1), plan.guarantee);
-  const SharedPart scouted = with_most_faults(*part, faults);
+  const SharedPart sampled = with_most_faults(*part, faults);
   smaller.add_findings(
-      search(scouted, scouted->compile(plan.guarantee), Purpose::Scout, sizes_.small));
+      search(sampled, sampled->compile(plan.guarantee), Purpose::Sample, sizes_.small));
   if (plan.total_messages() > 1 &&
-      (!plan.needs_way_out() || std::ranges::all_of(foci_of(plan), &Focus::traps_are_final))) {
+      (!plan.needs_way_out() || std::ranges::all_of(foci_of(plan), &Focus::stays_stuck))) {
     for (const Piece& piece : by_message(*part, plan.guarantee)) {
       smaller.add_findings(first_look(piece.part, piece.plan, Purpose::Cover));
     }
@@ -203,9 +203,9 @@ std::optional<Evidence> Strategy::prove_in_stages(const Part& branch, const Plan
   Evidence proof = {.reductions = {"stages checked apart"}};
   const auto add_stages = [&](const Part& part, Guarantee guarantee) {
     for (const Piece& piece : by_producer(part, guarantee, plan.messages)) {
-      std::vector<Stage> stages = stages_of(piece.plan);
+      std::vector<PipelineStage> stages = stages_of(piece.plan);
       if (stages.empty()) return false;
-      for (Stage& stage : stages) {
+      for (PipelineStage& stage : stages) {
         Evidence one = search(piece.part, std::move(stage.plan), Purpose::Prove, sizes_.most);
         if (!one.is_clean()) return false;
         one.searches.front().is_hypothetical = stage.is_hypothetical;
@@ -230,7 +230,7 @@ std::optional<Evidence> Strategy::prove_progress(const Part& branch) {
   for (const Piece& piece : by_message(watched, Guarantee::Progress)) {
     Evidence one = first_look(piece.part, piece.plan, Purpose::Prove);
     if (!one.gaps.empty() &&
-        !search(piece.part, piece.plan, Purpose::Scout, sizes_.small).has_findings()) {
+        !search(piece.part, piece.plan, Purpose::Sample, sizes_.small).has_findings()) {
       one = search(piece.part, piece.plan, Purpose::Prove, sizes_.most);
     }
     proof.add(std::move(one));
@@ -245,7 +245,7 @@ Evidence Strategy::first_look(const SharedPart& part, const Plan& plan, Purpose 
 
 Evidence Strategy::search(const SharedPart& part, Plan plan, Purpose purpose,
                           std::uint64_t most_states) {
-  if (purpose != Purpose::Scout) reduce(plan, admitted_for(features_, plan.guarantee) & wanted_);
+  if (purpose != Purpose::Sample) reduce(plan, admitted_for(features_, plan.guarantee) & wanted_);
   const Searches::Known& known = searches_.get(plan, purpose, most_states);
   wants_more_ |= known.was_cut_short();
   Evidence evidence = {.gaps = known.result.gaps, .faults_covered = known.result.faults_covered};

@@ -1,7 +1,7 @@
 // Which searches settle a guarantee for a part of a design. The cheapest that is sound comes first.
 #pragma once
 
-#include <ackcheck/model/parts.hpp>
+#include <ackcheck/sim/parts.hpp>
 #include <set>
 
 #include "searches.hpp"

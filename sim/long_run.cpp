@@ -1,5 +1,5 @@
-#include <ackcheck/model/parts.hpp>
 #include <ackcheck/sim/long_run.hpp>
+#include <ackcheck/sim/parts.hpp>
 #include <algorithm>
 
 namespace ackcheck {
@@ -11,7 +11,7 @@ LongRun::LongRun(const Plan& plan, const Breach& wanted, const Budget& budget,
       budget_(budget),
       events_left_(events_left),
       patience_(10 * (plan.places.size() + plan.instances.size())),
-      world_(make_roomy_world(plan)) {
+      world_(make_growable_world(plan)) {
   world_->observe(&events_);
 }
 

@@ -1,4 +1,4 @@
-#include <ackcheck/sim/pace.hpp>
+#include <ackcheck/sim/checkpoint_timer.hpp>
 #include <ackcheck/sim/play.hpp>
 #include <algorithm>
 
@@ -14,7 +14,7 @@ Played play(const Plan& plan, World& world, const Steps& steps, const Breach& wa
   world.reset();
   Played played;
   Index faults = 0;
-  Pace pace(plan);
+  CheckpointTimer pace(plan);
   for (const Step& step : steps) {
     pace.step();
     const bool over_budget = step.action.is_fault() && faults == plan.max_faults;
@@ -34,10 +34,10 @@ Played play(const Plan& plan, World& world, const Steps& steps, const Breach& wa
 }
 
 Run record(const Plan& plan, const Steps& steps, Index culprit) {
-  const std::unique_ptr<RoomyWorld> world = make_roomy_world(plan);
+  const std::unique_ptr<GrowableWorld> world = make_growable_world(plan);
   std::vector<RawEvent> events;
   world->observe(&events);
-  Narrator narrator(plan);
+  EventNamer namer(plan);
   std::vector<QueueContents> contents;
   for (Index queue = 0; queue < plan.queues.size(); ++queue) {
     contents.push_back(world->contents(queue, kMostShown));
@@ -50,21 +50,21 @@ Run record(const Plan& plan, const Steps& steps, Index culprit) {
     ScriptedChooser script(step.answers);
     world->apply(step.action, script);
     RunStep& recorded = run.steps.emplace_back(RunStep{name_step(plan, step)});
-    for (const RawEvent& event : events) recorded.events.push_back(narrator.name(event));
+    for (const RawEvent& event : events) recorded.events.push_back(namer.name(event));
     for (Index queue = 0; queue < plan.queues.size(); ++queue) {
       QueueContents now = world->contents(queue, kMostShown);
       if (now == contents[queue]) continue;
       contents[queue] = now;
       now.queue = plan.actor(Subject::Queue, queue).name;
-      for (QueuedMessage& queued : now.head) queued.message = narrator.number_of(queued.message);
+      for (QueuedMessage& queued : now.head) queued.message = namer.number_of(queued.message);
       recorded.changed.push_back(std::move(now));
     }
   }
-  run.culprit = narrator.number_of(culprit);
+  run.culprit = namer.number_of(culprit);
   return run;
 }
 
-Event Narrator::name(const RawEvent& event) {
+Event EventNamer::name(const RawEvent& event) {
   const Label label = event.label == kNone ? Label{} : plan_->labels[event.label];
   return {.kind = event.kind,
           .actor = name(event.actor),
@@ -84,11 +84,11 @@ Event Narrator::name(const RawEvent& event) {
           .awaited = event.awaited};
 }
 
-MessageNumber Narrator::number_of(Index message) {
+MessageNumber EventNamer::number_of(Index message) {
   return message == kNone ? 0 : numbers_.emplace(message, numbers_.size() + 1).first->second;
 }
 
-Actor Narrator::name(RawEvent::Party party) const {
+Actor EventNamer::name(RawEvent::Party party) const {
   using Kind = RawEvent::Party::Kind;
   switch (party.kind) {
     case Kind::Nobody:

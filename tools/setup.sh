@@ -11,12 +11,13 @@ build_needs=(
   'nlohmann-json3-dev:<nlohmann/json.hpp>' 'libcli11-dev:<CLI/CLI.hpp>'
   'libxxhash-dev:<xxhash.h>' 'libgraphviz-dev:<graphviz/gvc.h>'
   'libboost-dev:<boost/version.hpp>' 'librabbitmq-dev:<amqp.h>' 'libpcre2-dev:<pcre2.h>'
+  'librange-v3-dev:<range/v3/all.hpp>'
 )
 # shellcheck disable=SC2034 # For the scripts that source this one.
 test_needs=(
   "${build_needs[@]}"
   'libgtest-dev:<gtest/gtest.h>' 'libgmock-dev:<gmock/gmock.h>' 'librapidcheck-dev:<rapidcheck.h>'
-  'libbenchmark-dev:<benchmark/benchmark.h>' 'librange-v3-dev:<range/v3/all.hpp>'
+  'libbenchmark-dev:<benchmark/benchmark.h>'
 )
 
 is_present() {

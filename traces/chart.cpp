@@ -205,8 +205,8 @@ class Canvas {
 }  // namespace
 
 std::string chart_dot(const Trace& trace, const Run& run) {
-  const Cast cast(*trace.design);
-  const ChartPlan plan = plan_chart(trace.violation, run, cast);
+  const Participants participants(*trace.design);
+  const ChartPlan plan = plan_chart(trace.violation, run, participants);
   Canvas canvas(plan.lanes.size());
   canvas.heads(plan.lanes);
   int loop_top = 0;
@@ -215,7 +215,7 @@ std::string chart_dot(const Trace& trace, const Run& run) {
     if (step.index == run.loop_start) loop_top = canvas.y();
     canvas.step(step);
   }
-  std::string ending = conclusion_of(trace.violation, run, cast);
+  std::string ending = conclusion_of(trace.violation, run, participants);
   if (run.loop_start) {
     canvas.loop(loop_top);
     ending.insert(0, capitalised(loop_words(run, *run.loop_start)) + ". ");

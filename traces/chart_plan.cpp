@@ -89,8 +89,11 @@ Detail frame_of(const Event& event) {
 
 class Planner {
  public:
-  Planner(const Violation& violation, const Run& run, const Cast& cast)
-      : violation_(violation), run_(run), cast_(cast), scenes_(outline_of(run, kStepsShown)) {}
+  Planner(const Violation& violation, const Run& run, const Participants& participants)
+      : violation_(violation),
+        run_(run),
+        participants_(participants),
+        scenes_(outline_of(run, kStepsShown)) {}
 
   ChartPlan plan() && {
     add_lanes();
@@ -121,7 +124,7 @@ class Planner {
         plan_.lanes[lanes_[actor]] = {counted(bystanders_.size() + 1, "other queue"), ""};
       } else {
         lanes_[actor] = plan_.lanes.size();
-        plan_.lanes.push_back({cast_.title(actor), cast_.settings(actor)});
+        plan_.lanes.push_back({participants_.title(actor), participants_.settings(actor)});
       }
       if (stands_by) bystanders_.insert(actor);
       if (side_of(actor) == 1) broker_.insert(lanes_[actor]);
@@ -151,7 +154,7 @@ class Planner {
   }
 
   void add(const Beat& beat) {
-    const Wording wording = wording_of(beat, cast_);
+    const Wording wording = wording_of(beat, participants_);
     std::vector<ChartRow>& rows = plan_.steps.back().rows;
     if (wording.mark == Mark::None) return;
     if (is_arrow(wording.mark)) {
@@ -193,7 +196,7 @@ class Planner {
 
   const Violation& violation_;
   const Run& run_;
-  const Cast& cast_;
+  const Participants& participants_;
   std::vector<Scene> scenes_;
   ChartPlan plan_;
   std::size_t queues_ = 0;
@@ -205,8 +208,8 @@ class Planner {
 
 }  // namespace
 
-ChartPlan plan_chart(const Violation& violation, const Run& run, const Cast& cast) {
-  return Planner(violation, run, cast).plan();
+ChartPlan plan_chart(const Violation& violation, const Run& run, const Participants& participants) {
+  return Planner(violation, run, participants).plan();
 }
 
 }  // namespace ackcheck

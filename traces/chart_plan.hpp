@@ -30,6 +30,6 @@ struct ChartPlan {
   std::vector<ChartStep> steps;
 };
 
-ChartPlan plan_chart(const Violation& violation, const Run& run, const Cast& cast);
+ChartPlan plan_chart(const Violation& violation, const Run& run, const Participants& participants);
 
 }  // namespace ackcheck

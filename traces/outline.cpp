@@ -85,7 +85,7 @@ std::string gap_words(std::span<const std::size_t> skipped, std::size_t in_a_row
 }
 
 auto particulars(const Event& event) {
-  // Each debt of a lost message has its own event, and they are told as one.
+  // Each expectation of a lost message has its own event, and they are told as one.
   const Cause cause = event.kind == EventKind::Lost ? Cause::None : event.cause;
   return std::tuple(event.kind, cause, event.detail, event.step, event.key, event.count,
                     event.persistent, event.again);

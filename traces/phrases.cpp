@@ -95,9 +95,9 @@ std::string publish_words(const Event& event) {
 
 }  // namespace
 
-Wording wording_of(const Beat& beat, const Cast& cast, bool just_named) {
+Wording wording_of(const Beat& beat, const Participants& participants, bool just_named) {
   const Phrase& phrase = phrase_of(beat);
-  const auto actor_name = [&](const Actor& actor) { return cast.name(actor); };
+  const auto actor_name = [&](const Actor& actor) { return participants.name(actor); };
   const std::string messages =
       beat.messages.empty() ? "a message" : some_of(beat.messages, message_name);
   const std::string actors = some_of(beat.actors, actor_name);
@@ -124,10 +124,11 @@ Wording wording_of(const Beat& beat, const Cast& cast, bool just_named) {
           phrase.mark, fill(phrase.label, messages)};
 }
 
-std::string conclusion_of(const Violation& violation, const Run& run, const Cast& cast) {
+std::string conclusion_of(const Violation& violation, const Run& run,
+                          const Participants& participants) {
   if (!run.property.empty()) return "So this is not true: " + printable(run.property) + ".";
   const std::string message = run.culprit == 0 ? "a message" : message_name(run.culprit);
-  const std::string place = cast.name(violation.place);
+  const std::string place = participants.name(violation.place);
   const auto say = [&](std::string_view pattern) {
     return fmt::format(fmt::runtime(pattern), fmt::arg("m", message), fmt::arg("place", place));
   };

@@ -1,8 +1,8 @@
 // How each event is told in a story and drawn in a chart.
 #pragma once
 
-#include "cast.hpp"
 #include "outline.hpp"
+#include "participants.hpp"
 
 namespace ackcheck {
 
@@ -31,10 +31,11 @@ struct Wording {
 };
 
 // `just_named`: the sentence has named the beat's messages already, so "it" will do.
-Wording wording_of(const Beat& beat, const Cast& cast, bool just_named = false);
+Wording wording_of(const Beat& beat, const Participants& participants, bool just_named = false);
 
 // How the run breaks the guarantee, as a sentence. Empty if its last step has said so.
-std::string conclusion_of(const Violation& violation, const Run& run, const Cast& cast);
+std::string conclusion_of(const Violation& violation, const Run& run,
+                          const Participants& participants);
 // "steps 4 to 6 repeat for ever"
 std::string loop_words(const Run& run, std::size_t loop_start);
 

@@ -16,7 +16,7 @@ struct Clause {
   bool stands_alone = false;
 };
 
-std::vector<Clause> clauses_of(const Scene& scene, const Cast& cast) {
+std::vector<Clause> clauses_of(const Scene& scene, const Participants& participants) {
   std::vector<Clause> clauses;
   const Beat* previous = nullptr;
   for (const Beat& beat : scene.beats) {
@@ -24,7 +24,7 @@ std::vector<Clause> clauses_of(const Scene& scene, const Cast& cast) {
     const bool just_named = previous != nullptr && previous->messages == beat.messages &&
                             (previous->actors == beat.actors || !row_of(beat.action).fault) &&
                             previous->event.kind != EventKind::FrameLost;
-    Wording wording = wording_of(beat, cast, just_named);
+    Wording wording = wording_of(beat, participants, just_named);
     if (wording.predicate.empty()) continue;
     const bool stands_alone = wording.mark == Mark::Fault || wording.mark == Mark::Violation;
     if (clauses.empty() || clauses.back().subject != wording.subject ||
@@ -70,7 +70,7 @@ std::string sentences_of(const std::vector<Clause>& clauses) {
 
 std::vector<StoryLine> story_of(const Design& design, const Run& run, std::size_t most_steps) {
   using enum StoryLine::Kind;
-  const Cast cast(design);
+  const Participants participants(design);
   std::vector<StoryLine> story;
   for (const Scene& scene : outline_of(run, most_steps)) {
     if (!scene.gap.empty()) story.push_back({Note, 0, "... " + scene.gap});
@@ -79,14 +79,14 @@ std::vector<StoryLine> story_of(const Design& design, const Run& run, std::size_
     }
     const bool is_fault = row_of(run.steps[scene.index].step.action).fault.has_value();
     story.push_back({is_fault ? Fault : Step, scene.index + 1,
-                     (is_fault ? "FAULT: " : "") + sentences_of(clauses_of(scene, cast))});
+                     (is_fault ? "FAULT: " : "") + sentences_of(clauses_of(scene, participants))});
   }
   return story;
 }
 
 std::vector<StoryLine> story_of(const Trace& trace, const Run& run, std::size_t most_steps) {
   std::vector<StoryLine> story = story_of(*trace.design, run, most_steps);
-  std::string conclusion = conclusion_of(trace.violation, run, Cast(*trace.design));
+  std::string conclusion = conclusion_of(trace.violation, run, Participants(*trace.design));
   if (!conclusion.empty()) story.push_back({StoryLine::Kind::Note, 0, std::move(conclusion)});
   return story;
 }

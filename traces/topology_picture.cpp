@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <set>
 
-#include "cast.hpp"
 #include "dot.hpp"
+#include "participants.hpp"
 
 namespace ackcheck {
 namespace {
@@ -35,7 +35,7 @@ using Links = std::map<Link, std::set<std::string>>;  // With their keys.
 
 class Graph {
  public:
-  Graph(const Design& design, const std::vector<Violation>& violations) : cast_(design) {
+  Graph(const Design& design, const std::vector<Violation>& violations) : participants_(design) {
     const Topology topology(design);
     const auto publish = [&](const Actor& sender, const std::string& exchange,
                              const std::string& key, LinkKind kind = LinkKind::Ordinary) {
@@ -78,12 +78,12 @@ class Graph {
 
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
   [[nodiscard]] const Links& links() const { return links_; }
-  [[nodiscard]] const Cast& cast() const { return cast_; }
+  [[nodiscard]] const Participants& participants() const { return participants_; }
 
  private:
   std::size_t index(const Actor& actor) {
     const auto [entry, is_new] = indexes_.try_emplace(actor, parts_.size());
-    if (is_new) parts_.push_back({actor, cast_.settings(actor)});
+    if (is_new) parts_.push_back({actor, participants_.settings(actor)});
     return entry->second;
   }
 
@@ -99,7 +99,7 @@ class Graph {
     }
   }
 
-  Cast cast_;
+  Participants participants_;
   std::vector<Part> parts_;
   std::map<Actor, std::size_t> indexes_;
   Links links_;
@@ -176,9 +176,9 @@ std::string causes_words(const std::vector<const Part*>& members) {
 }
 
 std::string node_text(std::size_t number, const std::vector<const Part*>& members,
-                      const Cast& cast) {
+                      const Participants& participants) {
   const Part& first = *members.front();
-  std::string title = cast.title(first.actor);
+  std::string title = participants.title(first.actor);
   if (members.size() > 1) {
     title = fmt::format("{} such as {}", counted(members.size(), name_of(first.actor.kind)),
                         printable(first.actor.name));
@@ -236,7 +236,8 @@ std::string topology_dot(const Design& design, const std::vector<Violation>& vio
   for (std::size_t i = 0; i < groups.size(); ++i) members[groups[i]].push_back(&graph.parts()[i]);
   const Links links = links_between(groups, graph);
   std::string text = dot::opening("topology", "rankdir=LR, nodesep=0.25, ranksep=0.3");
-  for (std::size_t i = 0; i < members.size(); ++i) text += node_text(i, members[i], graph.cast());
+  for (std::size_t i = 0; i < members.size(); ++i)
+    text += node_text(i, members[i], graph.participants());
   for (const auto& [link, keys] : links) text += edge_text(link, keys);
   return text + "}\n";
 }

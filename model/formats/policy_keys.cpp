@@ -24,7 +24,6 @@ constexpr auto kPolicyKeys = std::to_array<PolicyKey>({
     {"overflow", {Classic, Quorum}},
     {"dead-letter-exchange", {Classic, Quorum}},
     {"dead-letter-routing-key", {Classic, Quorum}},
-    {"max-priority", {Classic}},
     {"queue-mode", {Classic}},
     {"queue-master-locator", {Classic}},
     {"ha-mode", {Classic}},
@@ -44,6 +43,8 @@ constexpr auto kPolicyKeys = std::to_array<PolicyKey>({
 
 // Any type takes a key that has no row.
 PolicyKey row_for(std::string_view key) {
+  const auto* const argument = std::ranges::find(kQueueArguments, key, &QueueArgumentRow::name);
+  if (argument != kQueueArguments.end()) return {argument->name, argument->types};
   const auto* const found = std::ranges::find(kPolicyKeys, key, &PolicyKey::name);
   return found == kPolicyKeys.end() ? PolicyKey{{}, EnumSet<QueueType>::all()} : *found;
 }

@@ -3,7 +3,7 @@
 #include <ackcheck/model/effective.hpp>
 #include <ackcheck/model/formats/settings.hpp>
 
-#include "../blame.hpp"
+#include "../design/remarks.hpp"
 #include "records.hpp"
 
 namespace ackcheck::formats {
@@ -25,6 +25,22 @@ constexpr std::string_view kTheTiming = "timing";
 constexpr std::string_view kADesign = "a design";
 
 constexpr std::int64_t kTenYears = 315'360'000'000;  // The broker's longest timer, in ms.
+
+template <std::size_t number>
+Setting<Queue> argument_setting() {
+  using How = Codec<std::optional<std::int64_t>>;
+  static constexpr QueueArgumentRow kRow = kQueueArguments[number];
+  return {{kRow.name, kRow.help, {kRow.least, kRow.most}, false, How::schema, How::write({})},
+          [](const Node& node, Queue& queue) { queue.arguments.*kRow.field = How::read(node); },
+          [](const Queue& queue) { return How::write(queue.arguments.*kRow.field); },
+          [](const Queue& queue) { return queue.arguments.*kRow.field; }};
+}
+
+template <std::size_t... numbers>
+Table<Queue> with_arguments(std::index_sequence<numbers...> /*all*/, Table<Queue> rows) {
+  (rows.push_back(argument_setting<numbers>()), ...);
+  return rows;
+}
 
 }  // namespace
 
@@ -71,7 +87,7 @@ template <> const Table<Exchange>& table<Exchange>() {
 template <> struct Codec<Exchange> : Record<Exchange, kAnExchange> {};
 
 template <> const Table<Queue>& table<Queue>() {
-  static const Table<Queue> rows = {
+  static const Table<Queue> rows = with_arguments(std::make_index_sequence<kQueueArguments.size()>(), {
     setting<&Queue::type>("type", "Quorum queues and streams are always durable."),
     setting<&Queue::durable>("durable", "It survives a restart of the broker."),
     setting<&Queue::auto_delete>("auto-delete", "It is deleted when its last consumer goes."),
@@ -96,7 +112,7 @@ template <> const Table<Queue>& table<Queue>() {
     setting<&Queue::guarantees>("guarantees", "Replaces check.guarantees for what is owed to this queue."),
     setting<&Queue::unknown>("not-modelled", "Names something about it that the model lacks; paths through it are inconclusive."),
     setting<&Queue::hidden_policies>("hidden-policies", "Remarks on policies that match it and do not apply, shown with its findings."),
-  };
+  });
   return rows;
 }
 // clang-format on

@@ -2,22 +2,15 @@
 #include "compile.hpp"
 
 #include <ackcheck/model/effective.hpp>
+#include <ackcheck/model/route_graph.hpp>
 #include <algorithm>
-
-#include "flow.hpp"
 
 namespace ackcheck {
 namespace {
 
-constexpr Index kQuorumPrefetchCap = 2000;  // K10
-
-Index limit_from(std::optional<std::int64_t> limit) {
-  return static_cast<Index>(std::clamp<std::int64_t>(limit.value_or(kUnlimited), 0, kUnlimited));
-}
-
 void add_exchanges(const Topology& topology, Plan& plan) {
   for (const Topology::ExchangeNode& node : topology.exchanges()) {
-    const bool survives = node.declared.durable || row_of(plan.version).keeps_transient_exchanges;
+    const bool survives = exchange_survives_restart(node.declared.durable, plan.version);
     plan.exchanges.push_back({node.exists, survives, node.built_in});
     plan.exchange_names.push_back(node.declared.name);
     const bool lost_with_disk = plan.faults.contains(Fault::NodeLoss) && plan.nodes == 1;
@@ -29,41 +22,10 @@ void add_exchanges(const Topology& topology, Plan& plan) {
   }
 }
 
-QueuePlan settings_of(Queue queue, const Broker& broker) {
-  if (queue.type == QueueType::Stream) {  // Only its size in bytes limits a stream.
-    queue.message_ttl = queue.expires = queue.max_length = std::nullopt;
-    queue.dead_letter_exchange.reset();
-  }
-  const bool no_room = queue.max_length_bytes == 0;
-  return {
-      .type = queue.type,
-      .durable = is_durable(queue),
-      .auto_delete = queue.auto_delete,
-      .exclusive = queue.exclusive,
-      .single_active_consumer = queue.single_active_consumer,
-      .declared_by_consumer = queue.declared_by_consumer,
-      .has_ttl = queue.message_ttl.has_value(),
-      .zero_ttl = queue.message_ttl == 0,
-      .expires = queue.expires.has_value(),
-      .has_length_limit = queue.max_length || queue.max_length_bytes,
-      .max_length = no_room ? 0 : limit_from(queue.max_length),
-      .overflow = overflow_of(queue),
-      .delivery_limit = limit_from(delivery_limit_of(queue, broker.version)),
-      .has_dead_letter_exchange = queue.dead_letter_exchange.has_value(),
-      .holds_dead_letters = holds_dead_letters(queue),
-      .may_drop = queue.may_drop,
-      .replicas = replicas_of(queue, broker),
-      .mirrors_keep_their_nodes = queue.ha_mode == HaMode::Nodes,
-      .syncs_automatically = queue.ha_sync_mode == HaSyncMode::Automatic,
-      .promotes_unsynchronised = queue.ha_promote_on_failure == HaPromotion::Always,
-      .has_consumer_timeout =
-          queue.type == QueueType::Quorum || row_of(broker.version).classic_has_consumer_timeout,
-  };
-}
-
 void add_queue(const Queue& queue, const Design& design, const Topology& topology,
                const PlanOptions& options, Plan& plan) {
-  QueuePlan& added = plan.queues.emplace_back(settings_of(queue, design.broker));
+  QueuePlan& added =
+      plan.queues.emplace_back(QueuePlan{settings_of(queue, design.broker), queue.may_drop});
   added.bystander = std::ranges::count(options.bystanders, queue.name) > 0;
   if (added.bystander) added.has_ttl = added.zero_ttl = false;
   added.watched = !added.bystander && guarantees_of(queue, design.check).contains(plan.guarantee);
@@ -96,20 +58,15 @@ void add_consumer(const Consumer& consumer, Index queue_index, PublishSteps& pub
                   Plan& plan) {
   QueuePlan& queue = plan.queues[queue_index];
   const bool auto_ack = consumer.ack == AckMode::Auto;
-  const Index no_prefetch = queue.type == QueueType::Quorum ? kQuorumPrefetchCap : kUnlimited;
-  const Index prefetch = consumer.prefetch == 0 ? no_prefetch : consumer.prefetch;
   ConsumerPlan added = {
-      .queue = queue_index,
-      .auto_ack = auto_ack,
-      .prefetch = auto_ack ? kUnlimited : prefetch,  // K1
-      .concurrency = consumer.concurrency,
-      .max_attempts = consumer.max_attempts.value_or(kUnlimited),
-      .deduplicate = consumer.deduplicate,
-      .sends_stale_acks = consumer.stale_acks == StaleAcks::Send,
-      .requeue_counts = consumer.requeue_method == RequeueMethod::Reject ||
-                        row_of(plan.version).nack_counts_as_delivery,
-      .place = static_cast<Index>(plan.places.size()),
-  };
+      {queue_index, auto_ack, effective_prefetch(consumer.prefetch, auto_ack, queue.type)}};
+  added.concurrency = consumer.concurrency;
+  added.max_attempts = consumer.max_attempts.value_or(kUnlimited);
+  added.deduplicate = consumer.deduplicate;
+  added.sends_stale_acks = consumer.stale_acks == StaleAcks::Send;
+  added.requeue_counts =
+      requeue_counts(consumer.requeue_method == RequeueMethod::Nack, plan.version);
+  added.place = plan.places.size();
   plan.places.push_back({ActorKind::Consumer, consumer.name});
   queue.has_consumer = true;
   // Reading a stream removes nothing from it, and offsets are not modelled.
@@ -150,7 +107,8 @@ Plan compile(const Design& design, const PlanOptions& options) {
   plan.faults = faults_of(design.check);
   plan.max_faults = plan.faults.empty() ? 0 : design.check.max_faults;
   plan.watches_producers = design.check.guarantees.contains(options.guarantee);
-  plan.flags_failed_dead_letters = row_of(plan.version).flags_failed_dead_letters;
+  plan.has_streams = plan.exchanges_may_vanish = false;
+  plan.tracks_failed_deliveries = row_of(plan.version).flags_failed_dead_letters;
 
   add_exchanges(topology, plan);
   for (const Producer& producer : design.producers) add_producer(producer, plan);
@@ -159,6 +117,10 @@ Plan compile(const Design& design, const PlanOptions& options) {
   for (const Consumer& consumer : design.consumers) {
     const Index queue = topology.queue_index(consumer.queue).value();
     add_consumer(consumer, queue, publish_steps[queue], plan);
+  }
+  for (Index queue = 0; queue < plan.queues.size(); ++queue) {
+    QueuePlan& each = plan.queues[queue];
+    each.delays = !each.bystander && is_delay_queue(design.queues[queue], each.has_consumer);
   }
   compile_routes(design, topology, publish_steps, plan);
   route_to_displacing_queues_first(plan);

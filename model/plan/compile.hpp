@@ -21,7 +21,7 @@ using PublishSteps = std::vector<PublishStep>;
 // Fills in the program of `plan`, and adds its publish steps to those of its queue.
 void compile_program(const Consumer& consumer, ConsumerPlan& plan, PublishSteps& of_queue);
 
-// Fills in the debts, forms and routes of a plan whose actors are compiled.
+// Fills in the expectations, copy kinds and routes of a plan whose actors are compiled.
 void compile_routes(const Design& design, const Topology& topology,
                     const std::vector<PublishSteps>& publish_steps, Plan& plan);
 

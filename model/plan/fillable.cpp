@@ -2,12 +2,11 @@
 // paths fork and meet again, where a fault repeats it, and where a sender or a loop repeats one
 // publish because another fails. Each count here errs on the high side.
 #include <ackcheck/model/checkpoint.hpp>
-#include <ackcheck/model/packed_world.hpp>
+#include <ackcheck/model/route_graph.hpp>
+#include <ackcheck/model/world.hpp>
 #include <algorithm>
 #include <cmath>
 #include <map>
-
-#include "flow.hpp"
 
 namespace ackcheck {
 namespace {
@@ -15,8 +14,8 @@ namespace {
 constexpr double kEndless = std::numeric_limits<double>::infinity();
 
 // So short that a search may well get there, whatever the design.
-bool is_short(const QueuePlan& queue, const Blueprint& plan) {
-  return queue.max_length < std::uint64_t{plan.total_messages()} * Capacities::kMostCopies &&
+bool is_short(const QueuePlan& queue, const NamelessPlan& plan) {
+  return queue.max_length < std::uint64_t{plan.total_messages()} * kMostCopies &&
          queue.max_length != kUnlimited;
 }
 
@@ -27,7 +26,7 @@ struct Sending {
   bool fails_for_a_time = false;  // Under one fault, which a search bounds (rules/repeats.hpp).
   bool fails_for_ever = false;
 
-  void add(const Route& route, const Blueprint& plan) {
+  void add(const Route& route, const NamelessPlan& plan) {
     leaves_copies |= route.targets.size() > 1;
     fails_for_ever |= route.confirmed && (route.targets.empty() || !route.hops.empty());
     const bool loses_nodes =
@@ -79,7 +78,7 @@ double repeats_of(const ProducerPlan& producer, const Sending& sending) {
   return 1 + count_or(producer.retries, sending.fails_for_ever ? kEndless : kMostAlike);
 }
 
-double repeats_of(const ConsumerPlan& consumer, const Sending& sending, const Blueprint& plan) {
+double repeats_of(const ConsumerPlan& consumer, const Sending& sending, const NamelessPlan& plan) {
   const Publishing publishing(consumer);
   if (publishing.is_repeated) return kEndless;
   if (!sending.leaves_copies && !publishing.is_several) return 1;
@@ -91,7 +90,7 @@ double repeats_of(const ConsumerPlan& consumer, const Sending& sending, const Bl
 
 class Copies {
  public:
-  explicit Copies(const Blueprint& plan) : plan_(plan), components_(plan) {
+  explicit Copies(const NamelessPlan& plan) : plan_(plan), components_(plan) {
     std::vector<Sending> sending(plan.producers.size() + plan.queues.size() +
                                  plan.consumers.size());
     for (const Route& route : plan.routes) sending[route.place].add(route, plan);
@@ -148,7 +147,7 @@ class Copies {
                         forks && components_.comes_round(index) ? kEndless : repeats_[route.place]);
       for (const Route::Target& target : route.targets) {
         entering_[target.queue].push_back(component);
-        for (const Index exit : exits_of(plan_.forms[target.form])) {
+        for (const Index exit : exits_of(plan_.copy_kinds[target.copy_kind])) {
           const Index next = components_.of_route[exit];
           if (next != component) leading_to_[next].push_back(component);
         }
@@ -156,7 +155,7 @@ class Copies {
     }
   }
 
-  const Blueprint& plan_;
+  const NamelessPlan& plan_;
   RouteComponents components_;
   std::vector<double> repeats_;      // Per place: how often it can make one publish of one copy.
   std::vector<bool> forks_;          // Per place: it can make several publishes of one copy.
@@ -168,7 +167,7 @@ class Copies {
 
 }  // namespace
 
-void mark_fillable_queues(Blueprint& plan) {
+void mark_fillable_queues(NamelessPlan& plan) {
   std::optional<Copies> copies;
   // A fault can double every copy.
   const double by_faults = std::ldexp(1.0, static_cast<int>(std::min(plan.max_faults, 64U)));

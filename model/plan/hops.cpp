@@ -1,10 +1,11 @@
 #include "hops.hpp"
 
+#include <ackcheck/model/route_graph.hpp>
 #include <algorithm>
 
 namespace ackcheck {
 
-bool may_vanish(const QueuePlan& queue, const Blueprint& plan) {
+bool may_vanish(const QueuePlan& queue, const NamelessPlan& plan) {
   const bool restarts = plan.faults.intersects(kRestarts);
   const bool loses_disk = plan.faults.contains(Fault::NodeLoss) &&
                           (plan.nodes == 1 || queue.type == QueueType::Classic);
@@ -22,39 +23,49 @@ std::vector<Route::Hop> possible_hops(const Topology& topology, const Plan& plan
     return hops.size() - 1;
   };
   bool may_change = plan.exchanges_may_vanish;
-  for (Index at = hop_to(exchange); at < hops.size(); ++at) {
-    Route::Hop hop = hops[at];
-    const Topology::ExchangeNode& node = topology.exchanges()[hop.exchange];
-    bool keeps_a_match = !node.declared.unknown.empty();
-    for (const unsigned index : topology.matching_edges(hop.exchange, label.key, label.headers)) {
+  std::set<Index> passed;
+  // A message may get to an alternate unless some match is sure to be there.
+  const auto follow = [&](Index at, bool /*by_alternate*/, auto go_on_to) {
+    const Index hop = hop_to(at);
+    bool keeps_a_match = !topology.exchanges()[at].declared.unknown.empty();
+    for (const unsigned index : topology.matching_edges(at, label.key, label.headers)) {
       const Topology::Edge& edge = topology.edges()[index];
       const bool fragile = edge.to_queue && may_vanish(plan.queues[edge.destination], plan);
       may_change |= fragile;
       keeps_a_match |= !fragile && !plan.exchanges_may_vanish;
       if (edge.to_queue) {
-        hop.queues.push_back(edge.destination);
+        hops[hop].queues.push_back(edge.destination);
       } else {
-        hop.next_hops.push_back(hop_to(edge.destination));
+        const Index next = hop_to(edge.destination);
+        hops[hop].next_hops.push_back(next);
+        go_on_to(edge.destination);
       }
     }
-    if (node.alternate && !keeps_a_match) hop.alternate = hop_to(*node.alternate);
-    hops[at] = hop;
-  }
+    return keeps_a_match;
+  };
+  const auto alternate = [&](Index at) {
+    const std::optional<unsigned> spare = topology.exchanges()[at].alternate;
+    if (!spare) return kNone;
+    const Index next = hop_to(*spare);
+    hops[hop_to(at)].alternate = next;
+    return *spare;
+  };
+  route_message(exchange, [&](Index at) { return passed.insert(at).second; }, follow, alternate);
   if (!may_change) hops.clear();
   return hops;
 }
 
 Indexes queues_before_alternates(const std::vector<Route::Hop>& hops) {
   Indexes queues;
-  Indexes passed = {0};
-  for (std::size_t at = 0; at < passed.size(); ++at) {
-    const Route::Hop& hop = hops[passed[at]];
-    if (hop.alternate != kNone) continue;
-    queues.insert(queues.end(), hop.queues.begin(), hop.queues.end());
-    for (const Index next : hop.next_hops) {
-      if (std::ranges::count(passed, next) == 0) passed.push_back(next);
-    }
-  }
+  std::set<Index> passed;
+  route_message(
+      0, [&](Index at) { return hops[at].alternate == kNone && passed.insert(at).second; },
+      [&](Index at, bool /*by_alternate*/, auto go_on_to) {
+        queues.insert(queues.end(), hops[at].queues.begin(), hops[at].queues.end());
+        std::ranges::for_each(hops[at].next_hops, go_on_to);
+        return true;
+      },
+      [](Index /*at*/) { return kNone; });
   return queues;
 }
 

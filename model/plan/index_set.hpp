@@ -1,5 +1,5 @@
-// Sets of indexes that take little room where the indexes are consecutive, as the debts onward of a
-// queue are.
+// Sets of indexes that take little room where the indexes are consecutive, as the expectations
+// onward of a queue are.
 #pragma once
 
 #include <ackcheck/model/plan.hpp>

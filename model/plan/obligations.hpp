@@ -1,6 +1,7 @@
 // What a message is owed to, as docs/guarantees.md defines it.
 #pragma once
 
+#include <ackcheck/model/message_flow.hpp>
 #include <map>
 #include <set>
 
@@ -9,48 +10,37 @@
 
 namespace ackcheck {
 
-using DebtSet = IndexSet;
+using ExpectationSet = IndexSet;
 
-// The debts of one kind of message.
+// The expectations of one kind of message.
 struct Obligation {
-  DebtSet debts;
-  std::map<Index, DebtSet> onward;  // For each owed queue, the debts that lie beyond it.
-  // For each owed queue and publish step of its handlers, the debts that the step makes.
-  std::map<std::pair<Index, Index>, DebtSet> made_by_step;
+  ExpectationSet expectations;
+  std::map<Index, ExpectationSet>
+      onward;  // For each owed queue, the expectations that lie beyond it.
+  // For each owed queue and publish step of its handlers, the expectations that the step makes.
+  std::map<std::pair<Index, Index>, ExpectationSet> made_by_step;
 
   friend auto operator<=>(const Obligation&, const Obligation&) = default;
 };
 
-// Messages only wait here until their TTL sends them on.
-inline bool is_delay_queue(const QueuePlan& queue) {
-  return queue.has_ttl && queue.has_dead_letter_exchange && !queue.has_consumer;
-}
-
-Label relabelled(const Label& label, const std::optional<std::string>& key);
-bool is_opaque(const Topology& topology, const Topology::Reach& reach);
-
-// Works obligations out, and adds to the plan each debt that they need.
+// Works obligations out, and adds to the plan each expectation that they need.
 class Obligations {
  public:
-  Obligations(const Design& design, const Topology& topology,
-              const std::vector<PublishSteps>& publish_steps, Plan& plan);
+  Obligations(const Design& design, const Topology& topology, MessageFlow& flow, Plan& plan);
 
   Obligation of(Index producer, const Label& label);
 
  private:
-  using Visits = std::set<std::pair<Index, Label>>;
-
-  DebtSet owe(const std::string& exchange, const Label& label, Index sender, Visits& visits,
-              Obligation& obligation);
-  void owe_queue(Index queue, const Label& label, DebtSet& debts, Visits& visits,
-                 Obligation& obligation);
-  Index debt_to_queue(Index queue);
-  Index debt_to_someone(Index place);
+  [[nodiscard]] bool is_owed(const MessageFlow::Step& step) const;
+  [[nodiscard]] bool reaches_nothing(const MessageFlow::Vertex& sent) const;
+  ExpectationSet made_by(const MessageFlow::Vertex& sent, Index sender);
+  Index expectation_to_queue(Index queue);
+  Index expectation_to_someone(Index place);
   void close_onward(Obligation& obligation) const;
 
   const Design& design_;
   const Topology& topology_;
-  const std::vector<PublishSteps>& publish_steps_;
+  MessageFlow& flow_;
   Plan& plan_;
   std::vector<bool> processed_;  // Per queue: it has a consumer that is no pure relay.
   std::map<Index, Index> someones_;

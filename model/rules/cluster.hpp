@@ -115,7 +115,7 @@ inline void go_down(System& sys, Index node, Fault fault) {
   }
   if (!sys.any_node_up()) lose_exchanges(sys, all_is_lost);
   for (const DeadLetter& letter : replayed) {
-    discard(sys, sys.queues[sys.form(letter.form).queue], letter);
+    discard(sys, sys.queues[sys.copy_kind(letter.copy_kind).queue], letter);
   }
   for (Queue& queue : sys.queues) disconnect_consumers(sys, queue, outage);
 }

@@ -133,8 +133,8 @@ inline void run_code(System& sys, const Handler& handler) {
   Job& job = handler.job();
   ACKCHECK_TELL(sys, CodeRan, .actor = at(instance), .message = job.message);
   if (job.next == 0) {
-    job.next =
-        small(instance.plan->code->start(instance.index, job.message, job.form, job.redelivered));
+    job.next = small(
+        instance.plan->code->start(instance.index, job.message, job.copy_kind, job.redelivered));
   }
   go_on(sys, handler);
 }
@@ -143,9 +143,10 @@ inline void skip_processing(System& sys, const Handler& handler) {
   const Job& job = handler.job();
   ACKCHECK_TELL(sys, Skipped, .actor = at(handler.instance), .message = job.message);
   if (sys.plan.guarantee == Guarantee::NoSilentLoss) {
-    for (const Index index : sys.form(job.form).pays) {
-      Debt& debt = debt_of(sys, job.message, index);
-      if (debt.keepers > 0) set_blame(debt, Cause::MarkedUnprocessed, handler.instance.plan->place);
+    for (const Index index : sys.copy_kind(job.copy_kind).meets) {
+      ExpectedDelivery& expectation = expectation_of(sys, job.message, index);
+      if (expectation.holders > 0)
+        set_blame(expectation, Cause::MarkedUnprocessed, handler.instance.plan->place);
     }
     handler.job().skipped = 1;
   }
@@ -158,7 +159,7 @@ inline void process(System& sys, const Handler& handler) {
   if (sys.messages[job.message].poisoned) return fail_step(sys, handler);
   if (handler.instance.plan->deduplicate == Deduplicate::Atomic) marks_of(sys, handler).marker = 1;
   const bool repeated = job.repeated || job.retried || handler.stale;
-  const bool again = record_processing(sys, job.message, sys.form(job.form), repeated);
+  const bool again = record_processing(sys, job.message, sys.copy_kind(job.copy_kind), repeated);
   ACKCHECK_TELL(sys, Processed, .actor = at(handler.instance),
                 .other = at(sys.queue_of(handler.instance)), .message = job.message,
                 .again = again);
@@ -178,32 +179,36 @@ inline void use_marker(System& sys, const Handler& handler, Instruction::Kind ki
   go_on(sys, handler);
 }
 
-// Whether a step before this one, in the same list, has published a copy that stands for the debt.
-inline bool has_passed_on(const System& sys, const Handler& handler, Index debt) {
+// Whether a step before this one, in the same list, has published a copy that stands for the
+// expectation.
+inline bool has_passed_on(const System& sys, const Handler& handler, Index expectation) {
   const Job& job = handler.job();
   if (handler.in_code()) return job.published;
   const std::vector<Instruction>& program = handler.instance.plan->program;
   for (Index at = job.next; at-- > 0;) {
     if (program[at].kind == Instruction::Kind::End) break;
     if (!program[at].is(StepKind::Publish)) continue;
-    const Route& route = sys.route(sys.form(job.form).published[program[at].publish]);
-    if (std::ranges::binary_search(route.standing.kept, debt)) return true;
+    const Route& route = sys.route(sys.copy_kind(job.copy_kind).published[program[at].publish]);
+    if (std::ranges::binary_search(route.expected.tracked, expectation)) return true;
   }
   return false;
 }
 
-// Whether an ack would now come too soon for this debt. The handler may yet make up for that.
-inline bool is_left_undone(System& sys, const Handler& handler, Index debt) {
+// Whether an ack would now come too soon for this expectation. The handler may yet make up for
+// that.
+inline bool is_left_undone(System& sys, const Handler& handler, Index expectation) {
   const Job& job = handler.job();
-  return debt_of(sys, job.message, debt).open && !has_passed_on(sys, handler, debt) &&
-         !(job.skipped && std::ranges::binary_search(sys.form(job.form).pays, debt));
+  return expectation_of(sys, job.message, expectation).open &&
+         !has_passed_on(sys, handler, expectation) &&
+         !(job.skipped &&
+           std::ranges::binary_search(sys.copy_kind(job.copy_kind).meets, expectation));
 }
 
 inline void blame_ack(System& sys, const Handler& handler) {
   const Job& job = handler.job();
-  for (const Index debt : sys.form(job.form).standing.kept) {
-    if (handler.stale || !is_left_undone(sys, handler, debt)) continue;
-    set_blame(debt_of(sys, job.message, debt), Cause::AckedUnprocessed,
+  for (const Index expectation : sys.copy_kind(job.copy_kind).expected.tracked) {
+    if (handler.stale || !is_left_undone(sys, handler, expectation)) continue;
+    set_blame(expectation_of(sys, job.message, expectation), Cause::AckedUnprocessed,
               handler.instance.plan->place);
   }
 }
@@ -226,7 +231,7 @@ inline void send_settlement(System& sys, const Handler& handler, StepKind step) 
 }
 
 inline Index route_of(const System& sys, const Handler& handler) {
-  return sys.form(handler.job().form).published[handler.instruction().publish];
+  return sys.copy_kind(handler.job().copy_kind).published[handler.instruction().publish];
 }
 
 inline bool waits_for(const System& sys, const Handler& handler, Index message, Index route) {
@@ -258,7 +263,7 @@ inline void fail_publish(System& sys, const Handler& handler) {
   Job& job = handler.job();
   job.published = 0;
   if (has_only_copy(handler)) {
-    blame_publish(sys, job.message, route.standing, letting_go(handler.instance), route.place);
+    blame_publish(sys, job.message, route.expected, letting_go(handler.instance), route.place);
   }
   fail_step(sys, handler);
 }
@@ -304,7 +309,7 @@ inline void resume(System& sys, const Handler& handler, const Publication& publi
   const Route& route = sys.route(publication.route);
   if (outcome && !route.ignores.contains(*outcome)) return fail_publish(sys, handler);
   if (outcome) {
-    blame_publish(sys, publication.message, route.standing, ignoring(*outcome), route.place);
+    blame_publish(sys, publication.message, route.expected, ignoring(*outcome), route.place);
   }
   go_on(sys, handler);
 }
@@ -321,7 +326,7 @@ inline void take_answer(System& sys, Instance& instance, Index position) {
   erase_publication(publisher, position);
   if (outcome == Outcome::Return) {
     const Route& route = sys.route(publication.route);
-    release(sys, publication.message, route.standing, Cause::Unroutable, route.place);
+    release(sys, publication.message, route.expected, Cause::Unroutable, route.place);
   }
   resume(sys, stop_waiting_for(sys, instance, publication, ahead), publication, outcome);
 }
@@ -345,9 +350,9 @@ inline void crash(System& sys, Instance& instance) {
     close_publisher(
         sys, sys.publishers[instance.publisher], Detail::ClientCrash, [&](const Publication& sent) {
           const Handler handler = stop_waiting_for(sys, instance, sent);
-          if (sent.stage != Stage::InFlight || !has_only_copy(handler)) return;
+          if (sent.status != PublishStatus::InFlight || !has_only_copy(handler)) return;
           const Route& route = sys.route(sent.route);
-          blame_publish(sys, sent.message, route.standing, Cause::LostInFlight, route.place);
+          blame_publish(sys, sent.message, route.expected, Cause::LostInFlight, route.place);
         });
   }
   for (List<Job>* jobs : {&instance.stale, &instance.jobs}) {

@@ -82,7 +82,8 @@ inline void hand_out(Queue& queue, Entry& entry, Status status, Index holder, Sm
 
 inline void forget_on_sending(System& sys, Queue& queue, Index position, Index consumer_place) {
   const Entry entry = remove(sys, queue, position, Cause::AutoAck);  // K1
-  destroy(sys, entry.message, sys.form(entry.form).standing, Cause::AutoAck, consumer_place);
+  destroy(sys, entry.message, sys.copy_kind(entry.copy_kind).expected, Cause::AutoAck,
+          consumer_place);
 }
 
 inline void deliver(System& sys, Queue& queue, Instance& instance) {
@@ -92,11 +93,11 @@ inline void deliver(System& sys, Queue& queue, Instance& instance) {
   if (!instance.plan->auto_ack) count_up(instance.state->last_tag, instance.plan->place);
   const Small tag = instance.state->last_tag;
   instance.jobs.push_back({.message = entry.message,
-                           .form = entry.form,
+                           .copy_kind = entry.copy_kind,
                            .tag = tag,
                            .redelivered = is_flagged(queue, entry),
                            .repeated = entry.redelivered});
-  keep(sys, entry.message, sys.form(entry.form).standing);
+  keep(sys, entry.message, sys.copy_kind(entry.copy_kind).expected);
   ACKCHECK_TELL(sys, Delivered, .actor = at(queue), .other = at(instance), .message = entry.message,
                 .again = is_flagged(queue, entry));
   if (instance.plan->auto_ack) return forget_on_sending(sys, queue, position, instance.plan->place);

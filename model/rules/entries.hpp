@@ -99,7 +99,7 @@ inline void write_an_older_removal(System& sys, Queue& queue, Index newest) {
     --left;
     if (at == newest) continue;
     first = std::min(first, at);
-    if (entry.message != latest.message || entry.form != latest.form) continue;
+    if (entry.message != latest.message || entry.copy_kind != latest.copy_kind) continue;
     first_twin = std::min(first_twin, at);
     ++alike;
   }
@@ -115,14 +115,14 @@ inline bool is_logged_dead_letter(const Queue& queue, const Entry& entry) {
   return entry.status == Status::Removed && entry.tag != 0 && !queue.plan->holds_dead_letters;
 }
 
-// Takes an entry out for good. The caller releases its debts.
+// Takes an entry out for good. The caller releases its expectations.
 inline Entry take_out(System& sys, Queue& queue, Index position, Cause cause) {
   const Entry entry = queue.entries[position];
   uncount(queue, entry);
   erase_entry(queue, position);
   if (entry.status == Status::Removed) return entry;
   note_shorter(queue);
-  count_shelved(sys, entry.message, sys.form(entry.form), -1);
+  count_unread(sys, entry.message, sys.copy_kind(entry.copy_kind), -1);
   ACKCHECK_TELL(sys, Removed, .actor = at(queue), .message = entry.message, .cause = cause);
   return entry;
 }
@@ -131,7 +131,7 @@ inline Entry take_out(System& sys, Queue& queue, Index position, Cause cause) {
 inline Entry remove(System& sys, Queue& queue, Index position, Cause cause) {
   const Entry entry = take_out(sys, queue, position, cause);
   if (!queue.plan->remembers_removed) return entry;
-  if (!sys.form(entry.form).persistent && !is_mirrored(queue)) return entry;
+  if (!sys.copy_kind(entry.copy_kind).persistent && !is_mirrored(queue)) return entry;
   Small dead_of = entry.status == Status::DeadLetter ? entry.tag : Small{0};
   if (is_replicated(queue) && queue.plan->has_dead_letter_exchange && cause != Cause::None &&
       cause != Cause::AutoAck) {
@@ -143,7 +143,7 @@ inline Entry remove(System& sys, Queue& queue, Index position, Cause cause) {
     }
   }
   queue.entries.insert(position, Entry{.message = entry.message,
-                                       .form = entry.form,
+                                       .copy_kind = entry.copy_kind,
                                        .tag = dead_of,
                                        .status = Status::Removed,
                                        .written = entry.written,
@@ -157,7 +157,7 @@ inline Entry remove(System& sys, Queue& queue, Index position, Cause cause) {
 inline void lose_entry(System& sys, Queue& queue, Index position, Cause cause) {
   const Entry entry = take_out(sys, queue, position, cause);
   if (entry.status == Status::Removed) return;
-  destroy(sys, entry.message, sys.form(entry.form).standing, cause, queue.plan->place);
+  destroy(sys, entry.message, sys.copy_kind(entry.copy_kind).expected, cause, queue.plan->place);
 }
 
 }  // namespace ackcheck::ACKCHECK_RULES

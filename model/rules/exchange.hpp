@@ -20,7 +20,7 @@ inline void declare_exchange(System& sys, Index exchange, Party client) {
 inline void lose_exchanges(System& sys, bool durable_too) {
   if (!sys.plan.exchanges_may_vanish) return;
   for (Index index = 0; index < sys.plan.exchanges.size(); ++index) {
-    const ExchangePlan& exchange = sys.plan.exchanges[index];
+    const ExchangeSettings& exchange = sys.plan.exchanges[index];
     if (exchange.built_in || (exchange.survives_restart && !durable_too)) continue;
     if (!exchange_exists(sys, index)) continue;
     sys.exchanges[index] = {.gone = 1, .was_gone = 1};
@@ -62,7 +62,7 @@ inline std::uint64_t passed_hops(const System& sys, const Route& route) {
   return passed;
 }
 
-// Calls visit(queue, form) for each queue that the route reaches now, and returns how many.
+// Calls visit(queue, copy kind) for each queue that the route reaches now, and returns how many.
 Index for_each_target(System& sys, const Route& route, auto visit) {
   const std::uint64_t passed = passed_hops(sys, route);
   Index count = 0;
@@ -74,7 +74,7 @@ Index for_each_target(System& sys, const Route& route, auto visit) {
     }
     if (!reached) continue;
     ++count;
-    visit(queue, target.form);
+    visit(queue, target.copy_kind);
   }
   return count;
 }

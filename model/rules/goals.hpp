@@ -9,26 +9,27 @@ namespace ackcheck::ACKCHECK_RULES {
 // Enough messages to show each kind of trouble, without a long run's diagnosis growing with it.
 inline constexpr Index kMostDiagnosed = 64;
 
-// Calls visit(message, debt index) for the debts of the messages sent so far, until it returns
-// true.
-bool any_debt(System& sys, auto visit) {
+// Calls visit(message, expectation index) for the expectations of the messages sent so far, until
+// it returns true.
+bool any_expectation(System& sys, auto visit) {
   return std::ranges::any_of(sys.producers, [&](const Producer& producer) {
     return any_sent(sys, producer, [&](Index message) {
-      return any_below(sys.debt_columns, [&](Index index) { return visit(message, index); });
+      return any_below(sys.expectation_columns, [&](Index index) { return visit(message, index); });
     });
   });
 }
 
 inline bool is_kept_only_by_records(System& sys, Index message, Index index) {
-  const Debt& debt = debt_of(sys, message, index);
-  return debt.open && debt.keepers == 0 && sys.plan.debts[index].watched;
+  const ExpectedDelivery& expectation = expectation_of(sys, message, index);
+  return expectation.open && expectation.holders == 0 && sys.plan.expectations[index].watched;
 }
 
 inline bool has_unsent_due(const System& sys, const Producer& producer) {
   if (producer.state->sent == sys.plan.messages) return false;
   return std::ranges::any_of(producer.plan->routes, [&](Index route) {
-    return std::ranges::any_of(sys.route(route).standing.debts, [&](Index debt) {
-      return sys.plan.debts[debt].watched && sys.plan.debts[debt].needs_processing;
+    return std::ranges::any_of(sys.route(route).expected.all, [&](Index expectation) {
+      return sys.plan.expectations[expectation].watched &&
+             sys.plan.expectations[expectation].needs_processing;
     });
   });
 }
@@ -36,7 +37,7 @@ inline bool has_unsent_due(const System& sys, const Producer& producer) {
 inline bool at_goal(System& sys, ActionList& scratch) {
   switch (sys.plan.guarantee) {
     case Guarantee::NoSilentLoss:
-      if (!sys.plan.reconciles || !any_debt(sys, [&](Index message, Index index) {
+      if (!sys.plan.reconciles || !any_expectation(sys, [&](Index message, Index index) {
             return is_kept_only_by_records(sys, message, index);
           })) {
         return true;
@@ -46,8 +47,8 @@ inline bool at_goal(System& sys, ActionList& scratch) {
     case Guarantee::AtLeastOnce:
       return std::ranges::none_of(
                  sys.producers, [&](const Producer& each) { return has_unsent_due(sys, each); }) &&
-             !any_debt(sys, [&](Index message, Index index) {
-               return debt_of(sys, message, index).due != 0;
+             !any_expectation(sys, [&](Index message, Index index) {
+               return expectation_of(sys, message, index).due != 0;
              });
     case Guarantee::Progress:
       if (std::ranges::any_of(sys.queues, has_backlog)) return false;
@@ -62,32 +63,33 @@ inline bool keeps_sending(std::span<const Action> loop, const Producer& producer
   return std::ranges::count(loop, Action{ActionKind::Send, producer.index}) > 0;
 }
 
-inline Cause why_unprocessed(System& sys, Index message, Index debt, std::span<const Action> loop) {
-  if (sys.plan.debts[debt].queue == kNone) return Cause::NoQueue;
-  const auto stands_for_it = [&](Index other, const Standing& standing) {
-    return other == message && std::ranges::binary_search(standing.debts, debt);
+inline Cause why_unprocessed(System& sys, Index message, Index expectation,
+                             std::span<const Action> loop) {
+  if (sys.plan.expectations[expectation].queue == kNone) return Cause::NoQueue;
+  const auto stands_for_it = [&](Index other, const ExpectedDeliveries& expected) {
+    return other == message && std::ranges::binary_search(expected.all, expectation);
   };
   bool parked = false;
   bool under_way = keeps_sending(loop, producer_of(sys, message));
   for (const Queue& queue : sys.queues) {
     for (const Entry& entry : queue.entries) {
       if (entry.status == Status::Removed) continue;
-      if (!stands_for_it(entry.message, sys.form(entry.form).standing)) continue;
+      if (!stands_for_it(entry.message, sys.copy_kind(entry.copy_kind).expected)) continue;
       (queue.plan->parks() ? parked : under_way) = true;
     }
     under_way |= std::ranges::any_of(queue.leaving, [&](const DeadLetter& letter) {
-      return stands_for_it(letter.message, sys.form(letter.form).standing);
+      return stands_for_it(letter.message, sys.copy_kind(letter.copy_kind).expected);
     });
   }
   for (Instance& instance : sys.instances) {
     under_way |= any_below(instance.stale.size() + instance.jobs.size(), [&](Index at) {
       const Job& job = handler_at(instance, at).job();
-      return stands_for_it(job.message, sys.form(job.form).standing);
+      return stands_for_it(job.message, sys.copy_kind(job.copy_kind).expected);
     });
   }
   for (const Publisher& publisher : sys.publishers) {
     under_way |= std::ranges::any_of(publisher.publications, [&](const Publication& sent) {
-      return stands_for_it(sent.message, sys.route(sent.route).standing);
+      return stands_for_it(sent.message, sys.route(sent.route).expected);
     });
   }
   if (under_way) return Cause::Starved;
@@ -97,12 +99,12 @@ inline Cause why_unprocessed(System& sys, Index message, Index debt, std::span<c
 
 inline void diagnose_unprocessed(System& sys, std::span<const Action> loop,
                                  std::vector<Breach>& found) {
-  any_debt(sys, [&](Index message, Index index) {
-    if (debt_of(sys, message, index).due) {
-      found.push_back(
-          {why_unprocessed(sys, message, index, loop), sys.plan.debts[index].place, message});
+  any_expectation(sys, [&](Index message, Index index) {
+    if (expectation_of(sys, message, index).due) {
+      found.push_back({why_unprocessed(sys, message, index, loop),
+                       sys.plan.expectations[index].place, message});
     }
-    return found.size() >= kMostDiagnosed * sys.debt_columns;
+    return found.size() >= kMostDiagnosed * sys.expectation_columns;
   });
   for (const Producer& producer : sys.producers) {
     if (has_unsent_due(sys, producer)) found.push_back({Cause::NeverSent, producer.index});
@@ -128,20 +130,23 @@ inline void diagnose_queue(const System& sys, const Queue& queue, std::span<cons
   }
 }
 
-inline bool has_watched_debt(const Plan& plan, const Standing& standing) {
-  return std::ranges::any_of(standing.debts, [&](Index debt) { return plan.debts[debt].watched; });
+inline bool has_watched_expectation(const Plan& plan, const ExpectedDeliveries& expected) {
+  return std::ranges::any_of(
+      expected.all, [&](Index expectation) { return plan.expectations[expectation].watched; });
 }
 
 // A queue's guarantee follows what is owed to it, through other queues and back to the producer.
 inline bool must_come_to_rest(const Plan& plan, const Queue& queue) {
-  return queue.plan->watched || std::ranges::any_of(plan.forms, [&](const Form& form) {
-           return form.queue == queue.index && has_watched_debt(plan, form.standing);
+  return queue.plan->watched ||
+         std::ranges::any_of(plan.copy_kinds, [&](const CopyKind& copy_kind) {
+           return copy_kind.queue == queue.index &&
+                  has_watched_expectation(plan, copy_kind.expected);
          });
 }
 
 inline bool must_come_to_rest(const Plan& plan, const Producer& producer) {
   return plan.watches_producers || std::ranges::any_of(producer.plan->routes, [&](Index route) {
-           return has_watched_debt(plan, plan.routes[route].standing);
+           return has_watched_expectation(plan, plan.routes[route].expected);
          });
 }
 
@@ -149,7 +154,7 @@ inline std::vector<Breach> diagnose(System& sys, std::span<const Action> loop) {
   std::vector<Breach> found;
   if (sys.plan.guarantee == Guarantee::AtLeastOnce) diagnose_unprocessed(sys, loop, found);
   if (sys.plan.guarantee == Guarantee::NoSilentLoss) {
-    any_debt(sys, [&](Index message, Index index) {
+    any_expectation(sys, [&](Index message, Index index) {
       if (is_kept_only_by_records(sys, message, index)) {
         found.push_back({Cause::NeverReconciled, producer_of(sys, message).index, message});
       }

@@ -1,7 +1,7 @@
 // One copy. Take a run that loses a message, and the copy whose loss is to blame. If copies cannot
-// harm each other (parts/independence.cpp), the run can do without all but that copy and those that
-// it was made from, with no more faults. So where a copy has been handed on, a search need not also
-// follow the one that stays behind: another run keeps that one and never makes the hand-over.
+// harm each other (reductions/independence.cpp), the run can do without all but that copy and those
+// that it was made from, with no more faults. So where a copy has been handed on, a search need not
+// also follow the one that stays behind: another run keeps that one and never makes the hand-over.
 #pragma once
 
 #include "enabled.hpp"
@@ -19,9 +19,11 @@ inline bool may_take_ack(const System& sys, const Instance& instance) {
 // The order of such acks decides who is blamed. And a handler that starts with one must be left to
 // wait, for the run in which its delivery never arrives.
 inline bool would_ack_too_soon(System& sys, const Handler& handler) {
-  const auto is_undone = [&](Index debt) { return is_left_undone(sys, handler, debt); };
+  const auto is_undone = [&](Index expectation) {
+    return is_left_undone(sys, handler, expectation);
+  };
   return handler.instruction().is(StepKind::Ack) &&
-         std::ranges::any_of(sys.form(handler.job().form).standing.kept, is_undone);
+         std::ranges::any_of(sys.copy_kind(handler.job().copy_kind).expected.tracked, is_undone);
 }
 
 inline bool may_send_ack(System& sys, Instance& instance) {
@@ -34,7 +36,7 @@ inline bool may_send_ack(System& sys, Instance& instance) {
 inline bool has_plain_confirm_due(const System& sys, const Publisher& publisher) {
   if (publisher.first_in_flight() == 0) return false;
   const Publication& oldest = publisher.publications[0];
-  if (oldest.stage != Stage::Accepted || !can_answer(sys, oldest)) return false;
+  if (oldest.status != PublishStatus::Accepted || !can_answer(sys, oldest)) return false;
   if (publisher.instance == kNone) return !sends_in_batches(sys.producers[publisher.index]);
   return sys.instances[publisher.instance].plan->concurrency == 1 &&
          publisher.publications.size() == 1;
@@ -94,11 +96,13 @@ inline bool has_needless_stale_job(const System& sys) {
   });
 }
 
-// Lets a copy go without a trace, if others keep all its debts.
-inline bool shed(System& sys, Index message, const Standing& standing) {
-  const auto needs_it = [&](Index debt) { return debt_of(sys, message, debt).keepers == 1; };
-  if (std::ranges::any_of(standing.kept, needs_it)) return false;
-  release(sys, message, standing, Cause::None, 0);
+// Lets a copy go without a trace, if others keep all its expectations.
+inline bool shed(System& sys, Index message, const ExpectedDeliveries& expected) {
+  const auto needs_it = [&](Index expectation) {
+    return expectation_of(sys, message, expectation).holders == 1;
+  };
+  if (std::ranges::any_of(expected.tracked, needs_it)) return false;
+  release(sys, message, expected, Cause::None, 0);
   return true;
 }
 
@@ -106,19 +110,21 @@ inline bool shed(System& sys, Index message, const Standing& standing) {
 inline bool is_surplus(System& sys, const Queue& queue, Index position) {
   const Entry& entry = queue.entries[position];
   const auto is_twin = [&](const Entry& older) {
-    return older.message == entry.message && older.form == entry.form;
+    return older.message == entry.message && older.copy_kind == entry.copy_kind;
   };
   const auto covers = [&](const Entry& other) {
-    const auto& kept = sys.form(other.form).standing.kept;
+    const auto& kept = sys.copy_kind(other.copy_kind).expected.tracked;
     return other.message == entry.message && other.written &&
-           std::ranges::all_of(sys.form(entry.form).standing.kept, [&](Index debt) {
-             return !debt_of(sys, entry.message, debt).open ||
-                    std::ranges::binary_search(kept, debt);
-           });
+           std::ranges::all_of(sys.copy_kind(entry.copy_kind).expected.tracked,
+                               [&](Index expectation) {
+                                 return !expectation_of(sys, entry.message, expectation).open ||
+                                        std::ranges::binary_search(kept, expectation);
+                               });
   };
   const auto is_further_on = [&](const Queue& other) {
     const auto is_ahead = [&](const Entry& each) {
-      return sys.form(each.form).standing.kept.size() < sys.form(entry.form).standing.kept.size() &&
+      return sys.copy_kind(each.copy_kind).expected.tracked.size() <
+                 sys.copy_kind(entry.copy_kind).expected.tracked.size() &&
              covers(each);
     };
     return find_entry(other, is_ahead) != kNone;
@@ -134,7 +140,7 @@ inline void shed_surplus_copies(System& sys) {
       const Entry entry = queue.entries[at];
       const bool unheld = entry.status == Status::Ready || entry.status == Status::DeadLetter;
       if (unheld && is_surplus(sys, queue, at) &&
-          shed(sys, entry.message, sys.form(entry.form).standing)) {
+          shed(sys, entry.message, sys.copy_kind(entry.copy_kind).expected)) {
         take_out(sys, queue, at, Cause::None);
       }
     }
@@ -147,7 +153,7 @@ inline void shed_surplus_copies(System& sys) {
         return other != at && twin.message == frame.message && twin.route == frame.route;
       };
       if (!frame.awaited && any_below(publisher.publications.size(), is_twin) &&
-          shed(sys, frame.message, sys.route(frame.route).standing)) {
+          shed(sys, frame.message, sys.route(frame.route).expected)) {
         --publisher.state->in_flight;
         erase_publication(publisher, at);
       }

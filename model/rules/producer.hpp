@@ -24,8 +24,8 @@ inline bool has_new_message(const System& sys, const Producer& producer) {
   return producer.failed.empty() && producer.state->sent < sys.plan.messages;
 }
 
-inline const Standing& owed_for(const System& sys, Index message) {
-  return sys.route(sys.messages[message].route).standing;
+inline const ExpectedDeliveries& owed_for(const System& sys, Index message) {
+  return sys.route(sys.messages[message].route).expected;
 }
 
 // The producer has done with the message, but for the records that it reconciles.
@@ -47,13 +47,16 @@ inline void count_as_sent(System& sys, const Producer& producer, Index message,
   clear_record(sys, producer, message);
 }
 
-inline void report(System& sys, const Producer& producer, Index message, const Standing& owed) {
+inline void report(System& sys, const Producer& producer, Index message,
+                   const ExpectedDeliveries& owed) {
   ACKCHECK_TELL(sys, Reported, .actor = at(producer), .message = message);
   note_ending(sys, Ending::Reported);
-  close_debts(sys, message, owed.debts);
+  close_expectations(sys, message, owed.all);
   Message& record = sys.messages[message];
-  const auto is_due = [&](Index debt) { return debt_of(sys, message, debt).due != 0; };
-  record = {.poisoned = record.poisoned, .reported = any_below(sys.debt_columns, is_due)};
+  const auto is_due = [&](Index expectation) {
+    return expectation_of(sys, message, expectation).due != 0;
+  };
+  record = {.poisoned = record.poisoned, .reported = any_below(sys.expectation_columns, is_due)};
 }
 
 inline void send_again(System& sys, Producer& producer, Index message) {
@@ -93,7 +96,7 @@ inline Index begin_message(System& sys, Producer& producer, bool wrong_key) {
   const Index key =
       plan.keys.size() == 1 ? plan.keys[0] : sys.chooser->choose_from(Question::Key, 0, plan.keys);
   sys.messages[message].route = small((wrong_key ? plan.wrong_key_routes : plan.routes)[key]);
-  open_debts(sys, message, owed_for(sys, message));
+  open_expectations(sys, message, owed_for(sys, message));
   keep(sys, message, owed_for(sys, message));
   if (wrong_key) exempt(sys, message);
   return message;
@@ -129,9 +132,9 @@ inline void commit(System& sys, Producer& producer) {
                 .other = at_exchange(sys.route(producer.plan->routes[0]).exchange));
 }
 
-inline bool has_publication(const Publisher& channel, Stage stage) {
+inline bool has_publication(const Publisher& channel, PublishStatus status) {
   return std::ranges::any_of(channel.publications,
-                             [stage](const Publication& sent) { return sent.stage == stage; });
+                             [status](const Publication& sent) { return sent.status == status; });
 }
 
 inline void end_batch(Producer& producer) { *producer.state = {.sent = producer.state->sent}; }
@@ -140,7 +143,7 @@ inline void disconnect(System& sys, Producer& producer, Detail why) {
   Publisher& channel = channel_of(sys, producer);
   // A batch that has had a nack is known to have failed.
   const bool ignored = producer.plan->ignores.contains(Outcome::Disconnect) &&
-                       !has_publication(channel, Stage::Failed);
+                       !has_publication(channel, PublishStatus::Failed);
   close_publisher(sys, channel, why, [&](const Publication& publication) {
     if (!ignored) return fail(sys, producer, publication.message);
     count_as_sent(sys, producer, publication.message, Outcome::Disconnect);
@@ -161,7 +164,7 @@ inline bool take_frames(System& sys, Producer& producer) {
 
 // A return is reported at once, and fails only its own message.
 inline void take_return(System& sys, Producer& producer, const Publication& publication) {
-  const Standing& owed = sys.route(publication.route).standing;
+  const ExpectedDeliveries& owed = sys.route(publication.route).expected;
   if (!producer.plan->ignores.contains(Outcome::Return)) {
     return report(sys, producer, publication.message, owed);
   }
@@ -173,7 +176,7 @@ inline void take_return(System& sys, Producer& producer, const Publication& publ
 inline void finish_batch(System& sys, Producer& producer) {
   if (producer.state->answered < producer.state->outstanding) return;
   Publisher& channel = channel_of(sys, producer);
-  const bool failed = has_publication(channel, Stage::Failed);
+  const bool failed = has_publication(channel, PublishStatus::Failed);
   while (channel.first_in_flight() > 0) {
     const Publication publication = channel.publications[0];
     erase_publication(channel, 0);
@@ -193,7 +196,8 @@ inline void take_answer(System& sys, Producer& producer, Index position) {
   const std::optional<Outcome> outcome = send_answer(sys, channel, publication, in_commit);
   const bool ignored = outcome && producer.plan->ignores.contains(*outcome);
   if (sends_in_batches(producer) && outcome != Outcome::Return && !ignored) {
-    channel.publications[position].stage = outcome ? Stage::Failed : Stage::Confirmed;
+    channel.publications[position].status =
+        outcome ? PublishStatus::Failed : PublishStatus::Confirmed;
     ++producer.state->answered;
     return;
   }
@@ -206,21 +210,21 @@ inline void take_answer(System& sys, Producer& producer, Index position) {
 
 inline void take_commit_answer(System& sys, Producer& producer) {
   Publisher& channel = channel_of(sys, producer);
-  const auto answer_all = [&](Stage stage) {
+  const auto answer_all = [&](PublishStatus status) {
     // An answer either removes its publication or moves it to a later stage.
     for (Index at = 0; at < channel.publications.size();) {
-      if (channel.publications[at].stage == stage) {
+      if (channel.publications[at].status == status) {
         take_answer(sys, producer, at);
       } else {
         ++at;
       }
     }
   };
-  answer_all(Stage::Returned);  // T2
-  if (has_publication(channel, Stage::Refused)) {
+  answer_all(PublishStatus::Returned);  // T2
+  if (has_publication(channel, PublishStatus::Refused)) {
     return disconnect(sys, producer, Detail::CommitFailed);  // T7
   }
-  answer_all(Stage::Accepted);
+  answer_all(PublishStatus::Accepted);
   ACKCHECK_TELL(sys, Committed, .actor = at_exchange(sys.route(producer.plan->routes[0]).exchange),
                 .other = at(producer));
   finish_batch(sys, producer);
@@ -238,8 +242,8 @@ inline void stop_waiting(System& sys, Producer& producer, Index position) {
   const Publication publication = channel.publications[position];
   --producer.state->outstanding;
   channel.publications[position].awaited = 0;
-  if (publication.stage != Stage::InFlight) erase_publication(channel, position);
-  if (publication.stage == Stage::Returned) {
+  if (publication.status != PublishStatus::InFlight) erase_publication(channel, position);
+  if (publication.status == PublishStatus::Returned) {
     release(sys, publication.message, owed_for(sys, publication.message), Cause::Unroutable,
             producer.index);
   }

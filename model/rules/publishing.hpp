@@ -13,7 +13,7 @@ inline void publish(System& sys, Publisher& publisher, Index message, Index rout
   publisher.publications.push_back(
       {.message = small(message), .route = small(route_index), .awaited = route.confirmed});
   ++publisher.state->in_flight;
-  keep(sys, message, route.standing, true);
+  keep(sys, message, route.expected, true);
   ACKCHECK_TELL(sys, Published, .actor = at(publisher), .other = at_exchange(route.exchange),
                 .message = message, .label = route.label, .persistent = route.persistent,
                 .mandatory = route.mandatory, .again = again, .awaited = route.confirmed);
@@ -24,18 +24,20 @@ inline void erase_publication(Publisher& publisher, Index position) {
   if (publisher.publications.empty()) *publisher.state = {};
 }
 
-// P7: the debts that no queue on the route stands for.
+// P7: the expectations that no queue on the route stands for.
 inline void blame_missed_queues(System& sys, Index message, const Route& route) {
-  if (route.standing.kept.empty()) return;
-  std::vector<char>& is_met = sys.met_debts;
-  is_met.resize(sys.plan.debts.size());
-  for (const Index debt : route.standing.kept) is_met[debt] = 0;
-  for_each_target(sys, route, [&](const Queue& /*queue*/, Index form) {
-    for (const Index debt : sys.form(form).standing.kept) is_met[debt] = 1;
+  if (route.expected.tracked.empty()) return;
+  std::vector<char>& is_met = sys.met_expectations;
+  is_met.resize(sys.plan.expectations.size());
+  for (const Index expectation : route.expected.tracked) is_met[expectation] = 0;
+  for_each_target(sys, route, [&](const Queue& /*queue*/, Index copy_kind) {
+    for (const Index expectation : sys.copy_kind(copy_kind).expected.tracked)
+      is_met[expectation] = 1;
   });
-  for (const Index debt : route.standing.kept) {
-    if (is_met[debt] != 0) continue;
-    blame_publish(debt_of(sys, message, debt), Cause::PartialRoute, sys.plan.debts[debt].place);
+  for (const Index expectation : route.expected.tracked) {
+    if (is_met[expectation] != 0) continue;
+    blame_publish(expectation_of(sys, message, expectation), Cause::PartialRoute,
+                  sys.plan.expectations[expectation].place);
   }
 }
 
@@ -51,62 +53,65 @@ inline bool is_refused_by_minority(System& sys, const Queue& queue, const Publis
 }
 
 // Gives a publish to the queues that it reaches, and returns what the broker will answer.
-inline Stage offer(System& sys, const Publisher& publisher, const Publication& publication,
-                   bool in_commit) {
+inline PublishStatus offer(System& sys, const Publisher& publisher, const Publication& publication,
+                           bool in_commit) {
   const Route& route = sys.route(publication.route);
   const Index message = publication.message;
   if (route.opaque) {
-    waive(sys, message, route.standing);
+    waive(sys, message, route.expected);
     ACKCHECK_TELL(sys, Waived, .actor = at_exchange(route.exchange), .message = message);
   }
-  Stage stage = Stage::Accepted;
+  PublishStatus status = PublishStatus::Accepted;
   bool is_struck_off = false;
-  std::vector<std::pair<Index, Detail>> failing_the_commit;  // By form.
-  const Index targets = hand_to_targets(sys, route, [&](Queue& queue, Index form_index) {
+  std::vector<std::pair<Index, Detail>> failing_the_commit;  // By copy kind.
+  const Index targets = hand_to_targets(sys, route, [&](Queue& queue, Index kind_index) {
     const Detail why = is_refused_by_minority(sys, queue, publisher, message)
                            ? Detail::QueueDown
                            : refusal(sys, queue, message, &publisher, publication.early);
     if (why == Detail::None) {
       return enqueue(
           sys, queue, route,
-          {.message = small(message), .form = small(form_index), .in_commit = in_commit});
+          {.message = small(message), .copy_kind = small(kind_index), .in_commit = in_commit});
     }
-    const Form& form = sys.form(form_index);
+    const CopyKind& copy_kind = sys.copy_kind(kind_index);
     const bool dropped_by_commit =
         in_commit && is_replicated(queue) && why != Detail::InternalError;  // T9, T11
     if (dropped_by_commit || !route.confirmed) {
-      blame_publish(sys, message, form.standing,
+      blame_publish(sys, message, copy_kind.expected,
                     dropped_by_commit ? Cause::CommitDropped : Cause::RefusedUnnoticed,
                     queue.plan->place);
     }
-    refuse(sys, queue, route, message, form_index, why);
-    if (!dropped_by_commit) stage = Stage::Refused;  // L6: the other queues keep their copies.
+    refuse(sys, queue, route, message, kind_index, why);
+    if (!dropped_by_commit)
+      status = PublishStatus::Refused;  // L6: the other queues keep their copies.
     if (why == Detail::Full && (dropped_by_commit || !route.confirmed)) {
-      waive_if_intended(sys, queue, message, form, DropReason::MaxLength);
+      waive_if_intended(sys, queue, message, copy_kind, DropReason::MaxLength);
     }
     is_struck_off |= dropped_by_commit;
-    if (in_commit && !dropped_by_commit) failing_the_commit.emplace_back(form_index, why);
+    if (in_commit && !dropped_by_commit) failing_the_commit.emplace_back(kind_index, why);
   });
   // T12: the channel no longer waits for that message, so it hears no other queue refuse it.
   if (is_struck_off) {
-    stage = Stage::Accepted;
-    for (const auto& [form_index, why] : failing_the_commit) {
-      const Form& form = sys.form(form_index);
-      const Queue& queue = sys.queues[form.queue];
-      blame_publish(sys, message, form.standing, Cause::RefusedUnnoticed, queue.plan->place);
-      if (why == Detail::Full) waive_if_intended(sys, queue, message, form, DropReason::MaxLength);
+    status = PublishStatus::Accepted;
+    for (const auto& [kind_index, why] : failing_the_commit) {
+      const CopyKind& copy_kind = sys.copy_kind(kind_index);
+      const Queue& queue = sys.queues[copy_kind.queue];
+      blame_publish(sys, message, copy_kind.expected, Cause::RefusedUnnoticed, queue.plan->place);
+      if (why == Detail::Full)
+        waive_if_intended(sys, queue, message, copy_kind, DropReason::MaxLength);
     }
   }
   if (targets > 0 || route.opaque) {
-    if (stage == Stage::Accepted || !route.confirmed) blame_missed_queues(sys, message, route);
-    return stage;
+    if (status == PublishStatus::Accepted || !route.confirmed)
+      blame_missed_queues(sys, message, route);
+    return status;
   }
   if (!route.mandatory || !route.confirmed) {
-    blame_publish(sys, message, route.standing, Cause::Unroutable, route.place);  // P1
+    blame_publish(sys, message, route.expected, Cause::Unroutable, route.place);  // P1
   }
   ACKCHECK_TELL(sys, Unroutable, .actor = at_exchange(route.exchange), .message = message,
                 .cause = Cause::Unroutable, .label = route.label);
-  return route.mandatory ? Stage::Returned : Stage::Accepted;  // P2
+  return route.mandatory ? PublishStatus::Returned : PublishStatus::Accepted;  // P2
 }
 
 // The broker takes the oldest frame in flight. Returns false if that closes the channel (P3).
@@ -120,26 +125,27 @@ inline bool take_frame(System& sys, Publisher& publisher, bool in_commit) {
                   .cause = Cause::MissingExchange, .label = route.label);
     return false;
   }
-  const Stage stage = offer(sys, publisher, publication, in_commit);
-  publication.stage = stage;
+  const PublishStatus status = offer(sys, publisher, publication, in_commit);
+  publication.status = status;
   publication.early = 0;
   --publisher.state->in_flight;
   if (!route.confirmed) hand_over(sys, message, route);
   // A producer without confirms still hears of a return; a handler does not wait for one.
   const bool heard = publication.awaited || (!route.confirmed && publisher.instance == kNone);
-  if (stage == Stage::Returned && heard) return true;  // The return keeps the debts.
+  if (status == PublishStatus::Returned && heard)
+    return true;  // The return keeps the expectations.
   if (!publication.awaited) erase_publication(publisher, position);
-  release(sys, message, route.standing, Cause::Unroutable, route.place);
+  release(sys, message, route.expected, Cause::Unroutable, route.place);
   return true;
 }
 
 // Whether a publish that awaits its confirm has a copy in this queue.
 inline bool went_to(const System& sys, const Publication& publication, const Queue& queue) {
-  if (publication.stage != Stage::Accepted) return false;
+  if (publication.status != PublishStatus::Accepted) return false;
   for (const Route::Target& target : sys.route(publication.route).targets) {
     if (target.queue != queue.index) continue;
     const auto is_its_copy = [&](const Entry& entry) {
-      return entry.message == publication.message && entry.form == target.form;
+      return entry.message == publication.message && entry.copy_kind == target.copy_kind;
     };
     return (target.usual && queue.exists()) || find_entry(queue, is_its_copy) != kNone;
   }
@@ -147,7 +153,7 @@ inline bool went_to(const System& sys, const Publication& publication, const Que
 }
 
 inline bool can_answer(const System& sys, const Publication& publication) {
-  if (publication.stage > Stage::Refused) return false;
+  if (publication.status > PublishStatus::Refused) return false;
   if (sys.cluster->down == 0) return true;
   return std::ranges::none_of(sys.route(publication.route).targets, [&](const auto& target) {
     const Queue& queue = sys.queues[target.queue];
@@ -161,11 +167,11 @@ inline std::optional<Outcome> send_answer(System& sys, const Publisher& publishe
   const Route& route = sys.route(publication.route);
   const RawEvent::Party from = at_exchange(route.exchange);
   const Index message = publication.message;
-  if (publication.stage == Stage::Refused) {
+  if (publication.status == PublishStatus::Refused) {
     ACKCHECK_TELL(sys, Nacked, .actor = from, .other = at(publisher), .message = message);
     return Outcome::Nack;
   }
-  const bool returned = publication.stage == Stage::Returned;
+  const bool returned = publication.status == PublishStatus::Returned;
   if (returned) {
     ACKCHECK_TELL(sys, Returned, .actor = from, .other = at(publisher), .message = message);
   }
@@ -174,7 +180,7 @@ inline std::optional<Outcome> send_answer(System& sys, const Publisher& publishe
   }
   if (returned) return Outcome::Return;
   for (const Route::Target& target : route.targets) {
-    mark_confirmed(sys, sys.queues[target.queue], message, target.form);
+    mark_confirmed(sys, sys.queues[target.queue], message, target.copy_kind);
   }
   hand_over(sys, message, route);
   return std::nullopt;
@@ -185,7 +191,7 @@ inline void lose_frame(System& sys, const Publisher& publisher, const Publicatio
                        Detail why) {
   const Route& route = sys.route(publication.route);
   const Party exchange = at_exchange(route.exchange);
-  if (publication.stage == Stage::InFlight) {
+  if (publication.status == PublishStatus::InFlight) {
     const bool discarded = why == Detail::NoSuchExchange;  // P4
     if (!discarded || &publication != &publisher.publications[publisher.first_in_flight()]) {
       ACKCHECK_TELL(sys, FrameLost, .actor = at(publisher), .other = exchange,
@@ -193,15 +199,15 @@ inline void lose_frame(System& sys, const Publisher& publisher, const Publicatio
     }
     const Cause cause = discarded ? Cause::MissingExchange : Cause::LostInFlight;
     if (!route.confirmed)
-      blame_publish(sys, publication.message, route.standing, cause, route.place);
-    return release(sys, publication.message, route.standing, cause, route.place);
+      blame_publish(sys, publication.message, route.expected, cause, route.place);
+    return release(sys, publication.message, route.expected, cause, route.place);
   }
-  if (publication.stage <= Stage::Refused && why != Detail::CommitFailed) {
+  if (publication.status <= PublishStatus::Refused && why != Detail::CommitFailed) {
     ACKCHECK_TELL(sys, FrameLost, .actor = exchange, .other = at(publisher),
                   .message = publication.message, .detail = Detail::AnswerFrame);
   }
-  if (publication.stage == Stage::Returned) {
-    release(sys, publication.message, route.standing, Cause::Unroutable, route.place);
+  if (publication.status == PublishStatus::Returned) {
+    release(sys, publication.message, route.expected, Cause::Unroutable, route.place);
   }
 }
 

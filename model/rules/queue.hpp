@@ -21,12 +21,12 @@ inline bool is_filled_by_backlog(const Queue& queue) {
   return queue.state->full && queue.plan->overflow != Overflow::DropHead;
 }
 
-inline const Route& dead_letter_route(const System& sys, const Form& form, Cause cause) {
-  return sys.route(cause == Cause::Rejected ? form.rejected : form.died);
+inline const Route& dead_letter_route(const System& sys, const CopyKind& copy_kind, Cause cause) {
+  return sys.route(cause == Cause::Rejected ? copy_kind.rejected : copy_kind.died);
 }
 
 inline const Route& route_of_held(const System& sys, const Entry& held) {
-  return dead_letter_route(sys, sys.form(held.form), static_cast<Cause>(held.tag));
+  return dead_letter_route(sys, sys.copy_kind(held.copy_kind), static_cast<Cause>(held.tag));
 }
 
 // Calls visit(position) for the held dead letters, oldest first, until it returns true.
@@ -57,7 +57,7 @@ inline Small target_bit(const Route& route, const Queue& target) {
 // may take them (L4, L22). That is settled in advance, so that one that is refused can stay held.
 inline void let_into_full_targets(System& sys, Entry& held, const Queue* only = nullptr) {
   const Route& route = route_of_held(sys, held);
-  for_each_target(sys, route, [&](const Queue& target, Index /*form*/) {
+  for_each_target(sys, route, [&](const Queue& target, Index /*copy_kind*/) {
     if (!target.state->over_limit || (only != nullptr && only != &target)) return;
     const Small bit = target_bit(route, target);
     if (((held.holder | held.count) & bit) != 0) return;
@@ -116,13 +116,14 @@ inline void enforce_length(System& sys, Queue& queue, Index unconfirmed = 0) {
 }
 
 inline void enqueue(System& sys, Queue& queue, const Route& route, const Entry& entry) {
-  const Form& form = sys.form(entry.form);
+  const CopyKind& copy_kind = sys.copy_kind(entry.copy_kind);
   ACKCHECK_TELL(sys, Enqueued, .actor = at_exchange(route.exchange), .other = at(queue),
-                .message = entry.message, .persistent = form.persistent && queue.plan->durable);
+                .message = entry.message,
+                .persistent = copy_kind.persistent && queue.plan->durable);
   if (queue.plan->bystander || route.hands_over) return;
   if (queue.plan->parks()) note_ending(sys, Ending::Parked);
-  keep(sys, entry.message, form.standing);
-  count_shelved(sys, entry.message, form, +1);
+  keep(sys, entry.message, copy_kind.expected);
+  count_unread(sys, entry.message, copy_kind, +1);
   queue.entries.push_back(entry);
   ++queue.state->ready;
   // D16: a message that cannot wait goes to a consumer that has room, or nowhere.
@@ -158,21 +159,21 @@ inline Detail refusal(System& sys, Queue& queue, Index message,
   return in_burst && sys.either(Question::AcceptsBurst, queue.index) ? Detail::None : Detail::Full;
 }
 
-inline void refuse(System& sys, Queue& queue, const Route& route, Index message, Index form,
+inline void refuse(System& sys, Queue& queue, const Route& route, Index message, Index copy_kind,
                    Detail why, bool failed = false) {
   ACKCHECK_TELL(sys, Refused, .actor = at_exchange(route.exchange), .other = at(queue),
                 .message = message, .detail = why);
   if (why != Detail::Full || queue.plan->overflow != Overflow::RejectPublishDlx) return;
   if (!queue.plan->has_dead_letter_exchange) return;
-  keep(sys, message, sys.form(form).standing);
+  keep(sys, message, sys.copy_kind(copy_kind).expected);
   discard(sys, queue,  // L5
-          {small(message), small(form), static_cast<Small>(Cause::DroppedHead), failed});
+          {small(message), small(copy_kind), static_cast<Small>(Cause::DroppedHead), failed});
 }
 
-inline void waive_if_intended(System& sys, const Queue& queue, Index message, const Form& form,
-                              DropReason reason) {
+inline void waive_if_intended(System& sys, const Queue& queue, Index message,
+                              const CopyKind& copy_kind, DropReason reason) {
   if (!queue.plan->may_drop.contains(reason)) return;
-  waive(sys, message, form.standing);
+  waive(sys, message, copy_kind.expected);
   note_ending(sys, Ending::Waived);
   ACKCHECK_TELL(sys, Waived, .actor = at(queue), .message = message);
 }
@@ -195,13 +196,13 @@ inline bool is_about_to_dead_letter(const Queue& queue) {
 // Whether what one target gives up for a message, its head or that message, goes to the other.
 inline bool dead_letters_to(System& sys, const Route::Target& source, const Route::Target& other) {
   Queue& queue = sys.queues[source.queue];
-  const auto goes_there = [&](Index form) {
-    const Index died = sys.form(form).died;
+  const auto goes_there = [&](Index copy_kind) {
+    const Index died = sys.copy_kind(copy_kind).died;
     return died != kNone &&
            std::ranges::count(sys.route(died).targets, other.queue, &Route::Target::queue) > 0;
   };
-  return goes_there(source.form) ||
-         (queue.state->ready > 0 && goes_there(queue.entries[head_of(queue)].form));
+  return goes_there(source.copy_kind) ||
+         (queue.state->ready > 0 && goes_there(queue.entries[head_of(queue)].copy_kind));
 }
 
 // As for_each_target, for a message that arrives. D22: the targets get it one by one, so each may
@@ -219,8 +220,8 @@ Index hand_to_targets(System& sys, const Route& route, auto take) {
     }
   }
   const auto hand_to = [&](bool is_early) {
-    return for_each_target(sys, route, [&](Queue& target, Index form) {
-      if (is_early == (std::ranges::count(early, target.index) > 0)) take(target, form);
+    return for_each_target(sys, route, [&](Queue& target, Index copy_kind) {
+      if (is_early == (std::ranges::count(early, target.index) > 0)) take(target, copy_kind);
     });
   };
   if (!early.empty()) hand_to(true);
@@ -228,33 +229,34 @@ Index hand_to_targets(System& sys, const Route& route, auto take) {
 }
 
 // Publishes a dead letter without waiting for a confirm. Returns whether any queue took it.
-inline bool send_dead_letter(System& sys, Queue& source, Index message, const Form& form,
+inline bool send_dead_letter(System& sys, Queue& source, Index message, const CopyKind& copy_kind,
                              Cause cause, bool failed) {
-  const Route& route = dead_letter_route(sys, form, cause);
+  const Route& route = dead_letter_route(sys, copy_kind, cause);
   const Index place = source.plan->place;
   const Cause no_route = route.cycles ? Cause::DeadLetterCycle : Cause::DeadLetterUnroutable;
-  if (route.opaque) waive(sys, message, route.standing);
-  blame(sys, message, form.standing, no_route, place);  // D3, D17
+  if (route.opaque) waive(sys, message, route.expected);
+  blame(sys, message, copy_kind.expected, no_route, place);  // D3, D17
   bool taken = route.opaque;
-  const Index targets = hand_to_targets(sys, route, [&](Queue& target, Index target_form) {
+  const Index targets = hand_to_targets(sys, route, [&](Queue& target, Index target_kind) {
     // R17: what a queue gives up as its node starts may find the target not yet started.
     const bool too_early = (source.state->down || !sys.any_node_up()) &&
                            sys.either(Question::MessagesLost, target.index);
     const Detail why = too_early ? Detail::QueueDown : refusal(sys, target, message);
     if (why == Detail::None) {
       taken = true;
-      return enqueue(sys, target, route,
-                     {.message = small(message), .form = small(target_form), .failed = failed});
+      return enqueue(
+          sys, target, route,
+          {.message = small(message), .copy_kind = small(target_kind), .failed = failed});
     }
-    const Form& refused = sys.form(target_form);
-    // D4. A debt that only the target would have stood for is not this copy's to lose.
-    for (const Index index : refused.standing.kept) {
-      Debt& debt = debt_of(sys, message, index);
-      if (debt.open && std::ranges::binary_search(form.standing.kept, index)) {
-        set_blame(debt, Cause::DeadLetterRefused, place);
+    const CopyKind& refused = sys.copy_kind(target_kind);
+    // D4. An expectation that only the target would have stood for is not this copy's to lose.
+    for (const Index index : refused.expected.tracked) {
+      ExpectedDelivery& expectation = expectation_of(sys, message, index);
+      if (expectation.open && std::ranges::binary_search(copy_kind.expected.tracked, index)) {
+        set_blame(expectation, Cause::DeadLetterRefused, place);
       }
     }
-    refuse(sys, target, route, message, target_form, why, failed);
+    refuse(sys, target, route, message, target_kind, why, failed);
     if (why == Detail::Full)
       waive_if_intended(sys, target, message, refused, DropReason::MaxLength);
   });
@@ -268,18 +270,18 @@ inline bool send_dead_letter(System& sys, Queue& source, Index message, const Fo
 // Ends a copy that is no longer among the queue's entries: in its dead-letter targets, if any.
 inline void pass_on(System& sys, Queue& queue, const DeadLetter& letter) {
   const Index message = letter.message;
-  const Form& form = sys.form(letter.form);
+  const CopyKind& copy_kind = sys.copy_kind(letter.copy_kind);
   const auto cause = static_cast<Cause>(letter.cause);
-  blame(sys, message, form.standing, cause, queue.plan->place);
+  blame(sys, message, copy_kind.expected, cause, queue.plan->place);
   const bool taken = queue.plan->has_dead_letter_exchange &&
-                     send_dead_letter(sys, queue, message, form, cause, letter.failed);
-  if (!taken) waive_if_intended(sys, queue, message, form, reason_for(cause));
-  release(sys, message, form.standing, cause, queue.plan->place);
+                     send_dead_letter(sys, queue, message, copy_kind, cause, letter.failed);
+  if (!taken) waive_if_intended(sys, queue, message, copy_kind, reason_for(cause));
+  release(sys, message, copy_kind.expected, cause, queue.plan->place);
 }
 
-inline const Route& tell_dead_lettered(System& sys, const Queue& queue, Index message, Index form,
-                                       Cause cause) {
-  const Route& route = dead_letter_route(sys, sys.form(form), cause);
+inline const Route& tell_dead_lettered(System& sys, const Queue& queue, Index message,
+                                       Index copy_kind, Cause cause) {
+  const Route& route = dead_letter_route(sys, sys.copy_kind(copy_kind), cause);
   ACKCHECK_TELL(sys, DeadLettered, .actor = at(queue), .other = at_exchange(route.exchange),
                 .message = message, .cause = cause, .label = route.label);
   return route;
@@ -290,7 +292,7 @@ inline void discard(System& sys, Queue& queue, const DeadLetter& letter) {
   const auto cause = static_cast<Cause>(letter.cause);
   const bool travels =
       queue.plan->has_dead_letter_exchange &&
-      !tell_dead_lettered(sys, queue, letter.message, letter.form, cause).targets.empty();
+      !tell_dead_lettered(sys, queue, letter.message, letter.copy_kind, cause).targets.empty();
   const bool waits =
       travels && (!queue.leaving.empty() || sys.either(Question::DeadLetterWaits, queue.index));
   waits ? queue.leaving.push_back(letter) : pass_on(sys, queue, letter);
@@ -308,7 +310,7 @@ struct Way {
 Way way_of(System& sys, const Entry& held, auto is_out_of_reach) {
   const Route& route = route_of_held(sys, held);
   Way way;
-  const Index targets = for_each_target(sys, route, [&](const Queue& target, Index /*form*/) {
+  const Index targets = for_each_target(sys, route, [&](const Queue& target, Index /*copy_kind*/) {
     const Small bit = target_bit(route, target);
     const bool lets_it_in = is_replicated(target) && (held.count & bit) != 0;
     const bool refuses = is_out_of_reach(target) || (is_at_limit(target) && !lets_it_in);
@@ -334,14 +336,15 @@ inline bool put_off_if_refused(System& sys, Entry& held) {
 // already, and stand for any number.
 inline void refuse_tries(System& sys, Entry held) {
   const Route& route = route_of_held(sys, held);
-  for_each_target(sys, route, [&](Queue& target, Index form) {
+  for_each_target(sys, route, [&](Queue& target, Index copy_kind) {
     if (target.plan->overflow != Overflow::RejectPublishDlx || target.state->down) return;
     if (!is_at_limit(target) && !is_filled_by_backlog(target)) return;
-    if (!target.plan->has_dead_letter_exchange || sys.route(sys.form(form).died).targets.empty())
+    if (!target.plan->has_dead_letter_exchange ||
+        sys.route(sys.copy_kind(copy_kind).died).targets.empty())
       return;
     if ((held.holder & target_bit(route, target)) != 0) return;
     for (Index tries = sys.choose(Question::RefusedTries, target.index, 3); tries > 0; --tries) {
-      refuse(sys, target, route, held.message, form, Detail::Full, held.failed);
+      refuse(sys, target, route, held.message, copy_kind, Detail::Full, held.failed);
     }
   });
 }
@@ -359,7 +362,7 @@ inline void put_off_all_refused(System& sys) {
 
 // D20: the next quorum queue flags the dead letter of a delivery that failed.
 inline void note_failed(const System& sys, const Queue& queue, Entry& entry) {
-  entry.failed |= sys.plan.flags_failed_dead_letters && is_replicated(queue) &&
+  entry.failed |= sys.plan.tracks_failed_deliveries && is_replicated(queue) &&
                   queue.plan->has_dead_letter_exchange;
 }
 
@@ -371,15 +374,15 @@ inline void dead_letter(System& sys, Queue& queue, Index position, Cause cause) 
     const bool overtakes = is_replicated(queue) && entry.redelivered &&
                            cause == Cause::DroppedHead &&
                            row_of(sys.plan.version).drops_heads_newest_first;  // D23
-    const DeadLetter letter = {entry.message, entry.form, static_cast<Small>(cause), entry.failed,
-                               overtakes};
+    const DeadLetter letter = {entry.message, entry.copy_kind, static_cast<Small>(cause),
+                               entry.failed, overtakes};
     remove(sys, queue, position, cause);
     return discard(sys, queue, letter);
   }
   mark_written_through(queue, position);  // D5
   uncount(queue, entry);
   entry = Entry{.message = entry.message,
-                .form = entry.form,
+                .copy_kind = entry.copy_kind,
                 .tag = static_cast<Small>(cause),
                 .status = Status::DeadLetter,
                 .written = 1,
@@ -392,12 +395,14 @@ inline void dead_letter(System& sys, Queue& queue, Index position, Cause cause) 
 }
 
 // The queue has confirmed its newest copy of this message. If that has left, nothing is learnt.
-inline void mark_confirmed(const System& sys, Queue& queue, Index message, Index form) {
-  if (!sys.form(form).persistent && !is_mirrored(queue)) return;  // P17: it skips the disk.
+inline void mark_confirmed(const System& sys, Queue& queue, Index message, Index copy_kind) {
+  if (!sys.copy_kind(copy_kind).persistent && !is_mirrored(queue))
+    return;  // P17: it skips the disk.
   for (Index at = queue.entries.size(); at-- > 0;) {
     const Entry& entry = queue.entries[at];
     if (entry.written) return;
-    if (entry.message == message && entry.form == form) return mark_written_through(queue, at);
+    if (entry.message == message && entry.copy_kind == copy_kind)
+      return mark_written_through(queue, at);
   }
 }
 
@@ -407,7 +412,8 @@ inline void delete_queue(System& sys, Queue& queue, Cause cause) {
   while (!queue.entries.empty()) {
     const Entry& entry = queue.entries[0];
     if (cause == Cause::QueueExpired && entry.status != Status::Removed) {
-      waive_if_intended(sys, queue, entry.message, sys.form(entry.form), DropReason::Expires);
+      waive_if_intended(sys, queue, entry.message, sys.copy_kind(entry.copy_kind),
+                        DropReason::Expires);
     }
     lose_entry(sys, queue, 0, cause);
   }

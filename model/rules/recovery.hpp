@@ -24,7 +24,7 @@ inline bool was_on(const System& sys, Nodes& not_on, Index node, Question questi
 inline void nack_unconfirmed(System& sys, const Queue& queue) {
   for (Publisher& publisher : sys.publishers) {
     for (Publication& publication : publisher.publications) {
-      if (went_to(sys, publication, queue)) publication.stage = Stage::Refused;
+      if (went_to(sys, publication, queue)) publication.status = PublishStatus::Refused;
     }
   }
 }
@@ -90,8 +90,8 @@ inline void bring_back_removed(System& sys, Queue& queue, bool graceful) {
       continue;
     }
     Entry& entry = queue.entries[position];
-    keep(sys, entry.message, sys.form(entry.form).standing);
-    count_shelved(sys, entry.message, sys.form(entry.form), +1);
+    keep(sys, entry.message, sys.copy_kind(entry.copy_kind).expected);
+    count_unread(sys, entry.message, sys.copy_kind(entry.copy_kind), +1);
     ACKCHECK_TELL(sys, CameBack, .actor = at(queue), .message = entry.message);
     if (entry.tag != 0 && queue.plan->holds_dead_letters) {
       entry.status = Status::DeadLetter;
@@ -127,7 +127,7 @@ inline void note_gap(System& sys, Queue& queue, bool graceful) {
                                if (at == 0) return true;
                                const Entry& entry = queue.entries[at - 1];
                                return entry.status == Status::Ready && !entry.redelivered &&
-                                      !sys.form(entry.form).persistent;
+                                      !sys.copy_kind(entry.copy_kind).persistent;
                              });
     state.stops_flagging = ahead > 0;
   }
@@ -149,8 +149,9 @@ inline void recover_classic(System& sys, Queue& queue, const Outage& outage) {
     lose_queue(sys, queue, Cause::AutoDeleted);  // R12: unless a consumer is on another node.
   } else {
     note_gap(sys, queue, outage.graceful);
-    lose_where(sys, queue, Cause::TransientMessage,
-               [&](const Entry& entry) { return !sys.form(entry.form).persistent; });    // R1
+    lose_where(sys, queue, Cause::TransientMessage, [&](const Entry& entry) {
+      return !sys.copy_kind(entry.copy_kind).persistent;
+    });                                                                                  // R1
     if (!outage.graceful) lose_unwritten(sys, queue, outage.fault == Fault::PowerLoss);  // W1
     bring_back_removed(sys, queue, outage.graceful);
     if (!outage.graceful && plan.tracks_redelivered) {

@@ -1,6 +1,6 @@
 // The reductions that work on single states, each with its argument. What a plan can decide once is
-// in parts/reduce.cpp, and the settings that each argument is known to cover in
-// parts/admission.cpp.
+// in reductions/reduce.cpp, and the settings that each argument is known to cover in
+// reductions/admission.cpp.
 #pragma once
 
 #include "goals.hpp"
@@ -50,7 +50,7 @@ inline std::optional<ActionKind> eager_consuming(System& sys, Instance& instance
                                                  bool faults_remain) {
   if (may_subscribe_at_once(sys, instance, faults_remain)) return ActionKind::Connect;
   if (may_drop_settlement_at_once(instance)) return ActionKind::HandleStale;
-  if (faults_remain || !instance.plan->calm) return std::nullopt;
+  if (faults_remain || !instance.plan->disturbs_nothing) return std::nullopt;
   if (may_take_ack(sys, instance)) return ActionKind::Settle;
   if (instance.jobs.empty() || instance.plan->concurrency > 1) return std::nullopt;
   if (step_commutes(sys, {instance, false, 0})) return ActionKind::Handle;
@@ -63,7 +63,7 @@ inline bool confirm_commutes(System& sys, const Publisher& publisher) {
   if (!exchange_exists(sys, sys.route(publisher.publications[0].route).exchange)) return false;
   if (publisher.instance == kNone) return true;
   const Instance& instance = sys.instances[publisher.instance];
-  return instance.plan->calm && instance.stale.empty();
+  return instance.plan->disturbs_nothing && instance.stale.empty();
 }
 
 // Once faults are spent, nobody can tell when a dead letter gets to queues that take it for good.
@@ -71,7 +71,7 @@ inline bool dead_letter_commutes(const System& sys, const Queue& queue) {
   if (queue.leaving.size() != 1 || !is_available(sys, queue)) return false;
   const DeadLetter& letter = queue.leaving[0];
   const Route& route =
-      dead_letter_route(sys, sys.form(letter.form), static_cast<Cause>(letter.cause));
+      dead_letter_route(sys, sys.copy_kind(letter.copy_kind), static_cast<Cause>(letter.cause));
   const auto takes_it_for_good = [&](const Route::Target& target) {
     const Queue& taker = sys.queues[target.queue];
     return taker.plan->parks() && !taker.plan->fillable && !taker.plan->expires &&
@@ -137,18 +137,20 @@ inline void forget(System& sys, bool faults_remain) {
   if (!faults_remain && sys.plan.uses(Reduction::Forgetting)) forget_what_only_faults_read(sys);
 }
 
-// Closed debts. One never opens again, so once all are closed nothing can be lost or left
+// Closed expectations. One never opens again, so once all are closed nothing can be lost or left
 // unprocessed.
-inline bool has_closed_all_debts(System& sys) {
+inline bool has_closed_all_expectations(System& sys) {
   const auto has_sent_all = [&](const Producer& each) {
     return each.state->sent == sys.plan.messages;
   };
   return std::ranges::all_of(sys.producers, has_sent_all) &&
-         std::ranges::none_of(sys.debts, [](const Debt& debt) { return debt.open || debt.due; });
+         std::ranges::none_of(sys.expectations, [](const ExpectedDelivery& expectation) {
+           return expectation.open || expectation.due;
+         });
 }
 
 inline bool can_be_skipped(System& sys) {
-  return (sys.plan.uses(Reduction::ClosedDebts) && has_closed_all_debts(sys)) ||
+  return (sys.plan.uses(Reduction::NothingExpected) && has_closed_all_expectations(sys)) ||
          (sys.plan.uses(Reduction::OneCopy) && has_needless_stale_job(sys));
 }
 

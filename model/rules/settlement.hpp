@@ -20,9 +20,9 @@ inline void settle_one(System& sys, Queue& queue, Instance& instance, Index posi
   }
   if (step == StepKind::Reject) return dead_letter(sys, queue, position, Cause::Rejected);  // D1
   const Entry entry = remove(sys, queue, position, Cause::None);
-  const Standing& standing = sys.form(entry.form).standing;
-  if (cause != Cause::None) blame(sys, entry.message, standing, cause, instance.plan->place);
-  release(sys, entry.message, standing, Cause::AckedUnprocessed, instance.plan->place);
+  const ExpectedDeliveries& expected = sys.copy_kind(entry.copy_kind).expected;
+  if (cause != Cause::None) blame(sys, entry.message, expected, cause, instance.plan->place);
+  release(sys, entry.message, expected, Cause::AckedUnprocessed, instance.plan->place);
 }
 
 // The broker takes the oldest frame of the channel.

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "storage.hpp"
+#include "../state/storage.hpp"
 
 namespace ackcheck::ACKCHECK_RULES {
 
@@ -31,8 +31,8 @@ struct Message {
   Small spare : kSmallBits - 2;
 };
 
-struct Debt {
-  Small keepers;
+struct ExpectedDelivery {
+  Small holders;
   Small blamed_place;  // With blamed_cause: how its latest copy went.
   Small blamed_cause : 6;
   Small open : 1;  // Not paid, reported, waived or lost.
@@ -48,7 +48,7 @@ struct Marks {
   Small failures;
 };
 
-enum class Stage : Small {
+enum class PublishStatus : Small {
   InFlight,
   Accepted,  // These three: what the broker is going to answer.
   Returned,
@@ -61,7 +61,7 @@ enum class Stage : Small {
 struct Publication {
   Small message;
   Small route;
-  Stage stage : 3;
+  PublishStatus status : 3;
   Small awaited : 1;  // The publisher waits for its confirm.
   Small early : 1;    // It was under way before a quorum queue went over its limit.
   Small spare : kSmallBits - 5;
@@ -81,7 +81,7 @@ enum class Status : Small {
 // (D27).
 struct Entry {
   Small message;
-  Small form;
+  Small copy_kind;
   Small count;   // Quorum: deliveries that count towards the limit. Mirrored: nodes that lack it.
   Small holder;  // The instance or dead connection. For a dead letter, the targets that have it.
   Small tag;     // The delivery tag. For a dead letter, held or in the log, its Cause.
@@ -99,7 +99,7 @@ struct Entry {
 // A copy that its queue has given up.
 struct DeadLetter {
   Small message;
-  Small form;
+  Small copy_kind;
   Small cause : 6;
   Small failed : 1;     // As in Entry.
   Small overtakes : 1;  // It may arrive before those that left earlier (D23).
@@ -120,7 +120,7 @@ struct DeadConnection {
 // A delivery that a consumer has, or that is on its way there.
 struct Job {
   Small message;
-  Small form;
+  Small copy_kind;
   Small tag;   // 0 once the broker no longer knows it.
   Small next;  // The instruction.
   // Nonzero while it waits for the confirm of a publish: the how-manyth of those that are alike.
@@ -276,11 +276,11 @@ struct System {
 
   // How many columns each table has; none where the plan does not need it.
   Index producer_count = plan.producers.size();
-  Index debt_columns = plan.guarantee == Guarantee::NoSilentLoss ||
-                               plan.guarantee == Guarantee::AtLeastOnce || plan.reconciles
-                           ? plan.debts.size()
-                           : 0;
-  Index shelved_columns = plan.reconciles ? plan.debts.size() : 0;
+  Index expectation_columns = plan.guarantee == Guarantee::NoSilentLoss ||
+                                      plan.guarantee == Guarantee::AtLeastOnce || plan.reconciles
+                                  ? plan.expectations.size()
+                                  : 0;
+  Index unread_columns = plan.reconciles ? plan.expectations.size() : 0;
   Index processed_columns =
       plan.guarantee == Guarantee::NoDuplicates || plan.guarantee == Guarantee::InOrder
           ? plan.queues.size()
@@ -288,9 +288,9 @@ struct System {
 
   // A row for each message.
   Table<Message> messages;
-  Table<Debt> debts;
-  Table<Small> shelved;    // Per debt: copies that wait in an owed queue that nobody processes.
-  Table<Marks> marks;      // Per consumer that needs them.
+  Table<ExpectedDelivery> expectations;
+  Table<Small> unread;  // Per expectation: copies that wait in an owed queue that nobody processes.
+  Table<Marks> marks;   // Per consumer that needs them.
   Table<Small> processed;  // Per queue.
   // Of fixed size.
   Table<Small> latest;  // Per queue and producer: 1 + the latest of its messages processed there.
@@ -304,11 +304,11 @@ struct System {
   std::vector<RawEvent>* events = nullptr;
   std::vector<Breach> breaches;
   Coverage coverage;
-  Indexes open_tags;            // Scratch space.
-  std::vector<char> met_debts;  // Likewise, once a publish has needed it.
+  Indexes open_tags;                   // Scratch space.
+  std::vector<char> met_expectations;  // Likewise, once a publish has needed it.
 
   Queue& queue_of(const Instance& instance) { return queues[instance.plan->queue]; }
-  [[nodiscard]] const Form& form(Index index) const { return plan.forms[index]; }
+  [[nodiscard]] const CopyKind& copy_kind(Index index) const { return plan.copy_kinds[index]; }
   [[nodiscard]] const Route& route(Index index) const { return plan.routes[index]; }
   [[nodiscard]] Nodes all_nodes() const { return small((1U << plan.nodes) - 1); }
   [[nodiscard]] bool any_node_up() const { return cluster->down != all_nodes(); }
@@ -335,8 +335,8 @@ struct System {
 // Calls table(part, columns) for each table that has a row per message.
 void for_each_message_table(System& sys, auto table) {
   table(sys.messages, 1);
-  table(sys.debts, sys.debt_columns);
-  table(sys.shelved, sys.shelved_columns);
+  table(sys.expectations, sys.expectation_columns);
+  table(sys.unread, sys.unread_columns);
   table(sys.marks, sys.plan.mark_columns);
   table(sys.processed, sys.processed_columns);
 }
@@ -369,7 +369,7 @@ void for_each_fixed_part(System& sys, auto cell, auto table, auto list) {
   for (Instance& instance : sys.instances) {
     const Index place = instance.plan->place;
     cell(instance.state);
-    list(instance.jobs, Container::Jobs, place);
+    list(instance.jobs, Container::Deliveries, place);
     list(instance.stale, Container::Stale, place);
     list(instance.settlements, Container::Settlements, place);
     if (instance.publisher != kNone) visit_publisher(instance.publisher, place);

@@ -89,7 +89,7 @@ inline Cause letting_go(const Instance& instance) {
 }
 
 inline void end_job(System& sys, const Instance& instance, const Job& job) {
-  release(sys, job.message, sys.form(job.form).standing, letting_go(instance),
+  release(sys, job.message, sys.copy_kind(job.copy_kind).expected, letting_go(instance),
           instance.plan->place);
 }
 

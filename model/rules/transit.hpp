@@ -34,20 +34,20 @@ inline void forward_held_dead_letter(System& sys, Queue& queue) {
                      sys.either(Question::StaysHeld, queue.index);
   const bool leaves = way.is_clear() && !held.redelivered;
   const Entry entry = leaves ? remove(sys, queue, position, Cause::None) : held;
-  const Form& form = sys.form(entry.form);
-  const Route& route = tell_dead_lettered(sys, queue, entry.message, entry.form, cause);
-  if (route.opaque) waive(sys, entry.message, route.standing);
-  hand_to_targets(sys, route, [&](Queue& target, Index target_form) {
+  const CopyKind& copy_kind = sys.copy_kind(entry.copy_kind);
+  const Route& route = tell_dead_lettered(sys, queue, entry.message, entry.copy_kind, cause);
+  if (route.opaque) waive(sys, entry.message, route.expected);
+  hand_to_targets(sys, route, [&](Queue& target, Index target_kind) {
     if ((way.open & target_bit(route, target)) == 0) return;
     enqueue(sys, target, route,
-            {.message = entry.message, .form = small(target_form), .failed = entry.failed});
-    mark_confirmed(sys, target, entry.message, target_form);
+            {.message = entry.message, .copy_kind = small(target_kind), .failed = entry.failed});
+    mark_confirmed(sys, target, entry.message, target_kind);
     if (!leaves || &target != &queue) return;
     enforce_length(sys, queue, 1);  // D7: back in its own queue, it counts twice for a moment.
     note_shorter(queue);
   });
   if (leaves) {
-    release(sys, entry.message, form.standing, Cause::DeadLetterUnroutable, queue.plan->place);
+    release(sys, entry.message, copy_kind.expected, Cause::DeadLetterUnroutable, queue.plan->place);
   }
   put_off_all_refused(sys);
 }
@@ -82,11 +82,11 @@ inline void lose_dead_letters_in_flight(System& sys, Queue& queue) {
   if (queue.leaving.empty()) return;
   if (sys.any_node_up() && !sys.either(Question::DeadLettersLost, queue.index)) return;
   for (const DeadLetter& letter : queue.leaving) {
-    const Form& form = sys.form(letter.form);
-    const Route& route = dead_letter_route(sys, form, static_cast<Cause>(letter.cause));
+    const CopyKind& copy_kind = sys.copy_kind(letter.copy_kind);
+    const Route& route = dead_letter_route(sys, copy_kind, static_cast<Cause>(letter.cause));
     ACKCHECK_TELL(sys, FrameLost, .actor = at(queue), .other = at_exchange(route.exchange),
                   .message = letter.message, .detail = Detail::PublishFrame);
-    destroy(sys, letter.message, form.standing, Cause::DeadLetterRefused, queue.plan->place);
+    destroy(sys, letter.message, copy_kind.expected, Cause::DeadLetterRefused, queue.plan->place);
   }
   queue.leaving.clear();
 }
@@ -102,11 +102,11 @@ inline void take_replayed(System& sys, Queue& queue, std::vector<DeadLetter>& re
   for (; again > 0 && logged > 0; --logged) {
     const Entry entry = take_out(sys, queue, find_entry(queue, is_logged), Cause::None);
     if (logged > again) continue;
-    keep(sys, entry.message, sys.form(entry.form).standing);
+    keep(sys, entry.message, sys.copy_kind(entry.copy_kind).expected);
     ACKCHECK_TELL(sys, CameBack, .actor = at(queue), .message = entry.message);
     ACKCHECK_TELL(sys, Removed, .actor = at(queue), .message = entry.message,
                   .cause = static_cast<Cause>(entry.tag));
-    replayed.push_back({entry.message, entry.form, entry.tag, entry.failed});
+    replayed.push_back({entry.message, entry.copy_kind, entry.tag, entry.failed});
   }
 }
 

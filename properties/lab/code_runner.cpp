@@ -40,8 +40,8 @@ Awaiter<void> Delivery::put(std::string name, std::string value) {
 }
 
 CodeRunner::CodeRunner(const Consumer& consumer, Handlers::mapped_type code, const Plan& plan,
-                       Index index, Narrator& narrator, CodeLog& log)
-    : consumer_(consumer), code_(std::move(code)), plan_(plan), narrator_(narrator), log_(log) {
+                       Index index, EventNamer& namer, CodeLog& log)
+    : consumer_(consumer), code_(std::move(code)), plan_(plan), namer_(namer), log_(log) {
   if (consumer.deduplicate != Deduplicate::None) {
     throw InputError(consumer.at, "consumer " + in_quotes(consumer.name) +
                                       " has handler code, which takes the place of deduplicate");
@@ -66,17 +66,17 @@ void CodeRunner::reset() {
   next_frame_ = kFirstFrame;
 }
 
-Index CodeRunner::start(Index instance, Index message, Index form, bool redelivered) {
+Index CodeRunner::start(Index instance, Index message, Index copy_kind, bool redelivered) {
   Frame& frame = frames_[next_frame_];
-  const Label& label = plan_.labels[plan_.forms[form].label];
+  const Label& label = plan_.labels[plan_.copy_kinds[copy_kind].label];
   Delivery& delivery = frame.delivery;
-  delivery.id = "m" + std::to_string(narrator_.number_of(message));
+  delivery.id = "m" + std::to_string(namer_.number_of(message));
   delivery.key = label.key;
   delivery.headers = label.headers;
   delivery.redelivered = redelivered;
   delivery.instance = plan_.instances[instance].number;
   frame.task.emplace(code_(delivery));
-  log_.deeds.push_back("starts on " + delivery.id);
+  log_.client_events.push_back("starts on " + delivery.id);
   return next_frame_++;
 }
 
@@ -117,17 +117,18 @@ void CodeRunner::carry_out(Request& request) {
       break;
     case Request::Kind::ProcessOnce:
       request.done = store_.emplace(request.name, "").second;
-      if (!request.done) log_.deeds.push_back("finds " + name + " stored, and does not process");
+      if (!request.done)
+        log_.client_events.push_back("finds " + name + " stored, and does not process");
       break;
     case Request::Kind::Get:
       if (const auto found = store_.find(request.name); found != store_.end())
         request.value = found->second;
-      log_.deeds.push_back("gets " + name + ": " +
-                           (request.value ? in_quotes(*request.value) : "nothing"));
+      log_.client_events.push_back("gets " + name + ": " +
+                                   (request.value ? in_quotes(*request.value) : "nothing"));
       break;
     case Request::Kind::Put:
       store_[request.name] = *request.value;
-      log_.deeds.push_back("puts " + name + " = " + in_quotes(*request.value));
+      log_.client_events.push_back("puts " + name + " = " + in_quotes(*request.value));
       break;
   }
 }

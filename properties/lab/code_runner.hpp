@@ -9,14 +9,14 @@ namespace ackcheck {
 
 // What all the code of one run has to say.
 struct CodeLog {
-  std::deque<std::string> deeds;      // One for each CodeRan event.
-  std::optional<std::string> thrown;  // An exception that left a handler, in words.
+  std::deque<std::string> client_events;  // One for each CodeRan event.
+  std::optional<std::string> thrown;      // An exception that left a handler, in words.
 };
 
 class CodeRunner final : public HandlerCode {
  public:
   CodeRunner(const Consumer& consumer, Handlers::mapped_type code, const Plan& plan, Index index,
-             Narrator& narrator, CodeLog& log);
+             EventNamer& namer, CodeLog& log);
 
   void reset();
 
@@ -39,7 +39,7 @@ class CodeRunner final : public HandlerCode {
   const Consumer& consumer_;
   Handlers::mapped_type code_;
   const Plan& plan_;
-  Narrator& narrator_;
+  EventNamer& namer_;
   CodeLog& log_;
   std::vector<std::pair<Publish, Instruction>> publishes_;
   std::map<std::string, std::string> store_;

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <set>
 
-#include "../witness.hpp"
+#include "../trace_validator.hpp"
 
 namespace ackcheck {
 namespace {
@@ -109,10 +109,10 @@ Report check(const Experiment& experiment, const CheckOptions& options) {
 
 std::optional<Finding> shrink(const Trace& trace) {
   validate(*trace.design);
-  Witness witness(trace.design, row_of(trace.violation.cause).guarantee);
-  Steps steps = witness.find_steps(trace.steps);
+  TraceValidator validator(trace.design, row_of(trace.violation.cause).guarantee);
+  Steps steps = validator.find_steps(trace.steps);
   steps.resize(std::min(steps.size(), trace.loop_start.value_or(steps.size())));
-  std::optional<Finding> finding = witness.confirm_shrunk(trace.violation, steps);
+  std::optional<Finding> finding = validator.confirm_shrunk(trace.violation, steps);
   if (finding) finding->trace.seed = trace.seed;
   return finding;
 }

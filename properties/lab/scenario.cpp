@@ -7,7 +7,7 @@
 #include <ackcheck/traces/wording.hpp>
 #include <algorithm>
 
-#include "rig.hpp"
+#include "recorded_world.hpp"
 
 namespace ackcheck {
 namespace {
@@ -72,14 +72,14 @@ bool EventPattern::operator()(const Event& event) const {
 struct Scenario::Script {
   Design design;
   Handlers handlers;
-  Rig rig{design, handlers, Guarantee::NoSilentLoss};
+  RecordedWorld recorded{design, handlers, Guarantee::NoSilentLoss};
   std::size_t first_recent = 0;  // The event from which expectations look.
   bool has_expected = false;
 
   // With a misspelt name, an expectation that something does not happen could never fail.
   void require_known(std::string_view name) const {
-    Words names = names_in(rig.plan().places);
-    std::ranges::copy(rig.plan().exchange_names, std::back_inserter(names));
+    Words names = names_in(recorded.plan().places);
+    std::ranges::copy(recorded.plan().exchange_names, std::back_inserter(names));
     const auto is_known = [&](std::string_view it) { return std::ranges::count(names, it) > 0; };
     if (name.empty() || name.starts_with('#') || is_known(name) ||
         is_known(name.substr(0, name.rfind('#'))))
@@ -91,18 +91,18 @@ struct Scenario::Script {
     require_known(who);
     const ActionRow& row = row_of(kind);
     for (const Action action :
-         row.fault ? rig.world().fault_actions() : rig.world().ordinary_actions()) {
-      if (action.kind == kind && is_called(rig.plan().actor(row.subject, action.subject), who))
+         row.fault ? recorded.world().fault_actions() : recorded.world().ordinary_actions()) {
+      if (action.kind == kind && is_called(recorded.plan().actor(row.subject, action.subject), who))
         return action;
     }
     return std::nullopt;
   }
 
   void take(Action action, const Answers& answers) {
-    if (std::exchange(has_expected, false)) first_recent = rig.events().size();
+    if (std::exchange(has_expected, false)) first_recent = recorded.events().size();
     StrictChooser chooser(answers);
-    rig.take(action, chooser);
-    if (rig.thrown()) fail("expected that " + *rig.thrown());
+    recorded.take(action, chooser);
+    if (recorded.thrown()) fail("expected that " + *recorded.thrown());
     if (chooser.left.empty()) return;
     const auto [question, answer] = chooser.left.front();
     fail(fmt::format("the last step does not leave {} = {} open", name_of(question), answer));
@@ -111,12 +111,12 @@ struct Scenario::Script {
   bool has_seen(const EventPattern& pattern) {
     require_known(pattern.at.value_or(""));
     has_expected = true;
-    return std::any_of(rig.events().begin() + first_recent, rig.events().end(), pattern);
+    return std::any_of(recorded.events().begin() + first_recent, recorded.events().end(), pattern);
   }
 
   [[nodiscard]] std::string story() const {
-    Rig again(design, handlers, Guarantee::NoSilentLoss);
-    for (const Step& step : rig.steps()) {
+    RecordedWorld again(design, handlers, Guarantee::NoSilentLoss);
+    for (const Step& step : recorded.steps()) {
       ScriptedChooser chooser(step.answers);
       again.take(step.action, chooser);
     }
@@ -176,7 +176,7 @@ Scenario& Scenario::drain() {
   // Taking turns starves no action.
   for (std::size_t turn = 0; turn < kMostStepsToDrain; ++turn) {
     std::vector<Action> actions;
-    std::ranges::remove_copy_if(script_->rig.world().ordinary_actions(),
+    std::ranges::remove_copy_if(script_->recorded.world().ordinary_actions(),
                                 std::back_inserter(actions), &Action::is_timeout);
     if (actions.empty()) return *this;
     script_->take(actions[turn % actions.size()], {});
@@ -195,14 +195,14 @@ Scenario& Scenario::expect_no(const EventPattern& pattern) {
 }
 
 Scenario& Scenario::expect_queue(std::string_view queue, std::string_view contents) {
-  Rig& rig = script_->rig;
-  const auto index = rig.plan().find(Subject::Queue, {ActorKind::Queue, std::string(queue)});
+  RecordedWorld& recorded = script_->recorded;
+  const auto index = recorded.plan().find(Subject::Queue, {ActorKind::Queue, std::string(queue)});
   if (!index)
     script_->fail("unknown queue " + in_quotes(queue) +
                   did_you_mean(queue, names_in(script_->design.queues)));
   std::vector<std::string> copies;
-  for (const QueuedMessage& copy : rig.world().contents(*index, kNone).head) {
-    const std::string number = std::to_string(rig.narrator().number_of(copy.message));
+  for (const QueuedMessage& copy : recorded.world().contents(*index, kNone).head) {
+    const std::string number = std::to_string(recorded.namer().number_of(copy.message));
     copies.push_back(number + (copy.redelivered ? "R" : ""));
     if (copy.status == QueuedMessage::Status::Unacked) copies.back() = "(" + number + ")";
     if (copy.status == QueuedMessage::Status::DeadLetter) copies.back() = "[" + number + "]";
@@ -221,7 +221,7 @@ Scenario& Scenario::expect_impossible(ActionKind action, std::string_view who) {
   return *this;
 }
 
-const std::vector<Event>& Scenario::events() const { return script_->rig.events(); }
+const std::vector<Event>& Scenario::events() const { return script_->recorded.events(); }
 
 std::string Scenario::story() const { return script_->story(); }
 

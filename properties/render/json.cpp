@@ -1,13 +1,12 @@
+#include "json.hpp"
+
 #include <ackcheck/model/effective.hpp>
 #include <ackcheck/traces/wording.hpp>
-#include <nlohmann/json.hpp>
 
 #include "text.hpp"
 
 namespace ackcheck {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 void add_location(Json& json, const Location& at) {
   if (at.file.empty()) return;
@@ -27,26 +26,44 @@ Json to_json(const Stats& stats) {
           {"seconds", stats.seconds}};
 }
 
+Json to_json(const GuaranteeReport& report, const RenderOptions& options) {
+  Json findings = Json::array();
+  for (const Finding& finding : report.findings) {
+    findings.push_back(to_json(finding, options.links_of(finding)));
+    for (const Occurrence& it : options.overview.of(finding.trace.violation)) {
+      const Violation here{finding.trace.violation.cause, {ActorKind::Queue, it.queue}};
+      add_location(
+          findings.back()["queues"].emplace_back(Json{
+              {"id", here.id()}, {"name", it.queue}, {"vhost", it.vhost}, {"remarks", it.remarks}}),
+          it.at);
+    }
+  }
+  return {{"verdict", name_of(report.verdict)},
+          {"findings", std::move(findings)},
+          {"gaps", report.gaps},
+          {"faults-covered", report.faults_covered ? fault_count(*report.faults_covered) : Json()},
+          {"endings", names_of(report.endings.values())},
+          {"unreached", report.unreached},
+          {"reaches-no-consumer", report.reaches_no_consumer},
+          {"reductions", report.reductions},
+          {"stats", to_json(report.stats)}};
+}
+
+Json to_json(const std::optional<Latency>& latency) {
+  if (!latency) return {};
+  return {
+      {"p50", latency->p50}, {"p95", latency->p95}, {"p99", latency->p99}, {"max", latency->max}};
+}
+
+Json to_json(const Toll& toll) { return {{"mean", toll.mean}, {"most", toll.most}}; }
+
+}  // namespace
+
 Json to_json(const Change& change) {
   Json json = {{"what", change.what}, {"set", overrides_of({change})}, {"effort", change.effort}};
   for (const Edit& edit : change.edits) {
     json["edits"].push_back({{"path", edit.path}, {"value", edit.value}});
     add_location(json["edits"].back(), edit.origin.at);
-  }
-  return json;
-}
-
-Json to_json(const Fix& fix) {
-  Json json = {
-      {"set", overrides_of(fix.changes)}, {"proved", fix.gaps.empty()}, {"breaks", Json::array()}};
-  for (const auto& words : policy_commands(fix.changes))
-    json["rabbitmqctl"].push_back(shell_command(words));
-  for (const Change& change : fix.changes) json["changes"].push_back(to_json(change));
-  for (const Effect& effect : fix.effects) {
-    const std::string name(name_of(effect.guarantee));
-    json["guarantees"][name] = {{"before", name_of(effect.before)},
-                                {"after", name_of(effect.after)}};
-    if (effect.breaks()) json["breaks"].push_back(name);
   }
   return json;
 }
@@ -79,29 +96,6 @@ Json to_json(const Finding& finding, const FindingLinks& links) {
   return json;
 }
 
-Json to_json(const GuaranteeReport& report, const RenderOptions& options) {
-  Json findings = Json::array();
-  for (const Finding& finding : report.findings) {
-    findings.push_back(to_json(finding, options.links_of(finding)));
-    for (const Occurrence& it : options.overview.of(finding.trace.violation)) {
-      const Violation here{finding.trace.violation.cause, {ActorKind::Queue, it.queue}};
-      add_location(
-          findings.back()["queues"].emplace_back(Json{
-              {"id", here.id()}, {"name", it.queue}, {"vhost", it.vhost}, {"remarks", it.remarks}}),
-          it.at);
-    }
-  }
-  return {{"verdict", name_of(report.verdict)},
-          {"findings", std::move(findings)},
-          {"gaps", report.gaps},
-          {"faults-covered", report.faults_covered ? fault_count(*report.faults_covered) : Json()},
-          {"endings", names_of(report.endings.values())},
-          {"unreached", report.unreached},
-          {"reaches-no-consumer", report.reaches_no_consumer},
-          {"reductions", report.reductions},
-          {"stats", to_json(report.stats)}};
-}
-
 Json to_json(const Design& design, const Report& report, const RenderOptions& options) {
   Json json = {{"verdict", name_of(report.verdict())}, {"guarantees", Json::object()}};
   for (const GuaranteeReport& guarantee : report.guarantees) {
@@ -123,38 +117,13 @@ Json to_json(const Design& design, const Report& report, const RenderOptions& op
   return json;
 }
 
-Json to_json(const std::optional<Latency>& latency) {
-  if (!latency) return {};
-  return {
-      {"p50", latency->p50}, {"p95", latency->p95}, {"p99", latency->p99}, {"max", latency->max}};
-}
-
-Json to_json(const Toll& toll) { return {{"mean", toll.mean}, {"most", toll.most}}; }
-
 // A file's name need not be UTF-8.
 std::string text_of(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace
-
 std::string report_json(const Design& design, const Report& report, const RenderOptions& options) {
   return text_of(to_json(design, report, options));
-}
-
-std::string fix_json(const Design& design, const FixReport& report, const RenderOptions& options) {
-  Json json = {{"fixes", Json::array()},
-               {"search",
-                {{"complete", report.is_complete},
-                 {"designs", report.designs},
-                 {"depth", report.depth},
-                 {"parts", report.paths},
-                 {"tried", report.tried}}},
-               {"before", to_json(design, report.before, options)}};
-  for (const Fix& fix : report.fixes) json["fixes"].push_back(to_json(fix));
-  json["beyond"] = Json::array();
-  for (const Finding& finding : report.beyond) json["beyond"].push_back(to_json(finding, {}));
-  return text_of(json);
 }
 
 std::string estimate_json(const Estimate& estimate) {

@@ -7,7 +7,6 @@
 namespace ackcheck {
 
 std::string headline(const GuaranteeReport& report, bool colour);
-std::vector<std::string> set_arguments(const std::vector<Change>& changes);
 // "4.2 ms", "1.50 s"
 std::string duration_words(double seconds);
 // Labels in one column and values in the next, indented by three. Prose wraps at `columns`.

@@ -1,5 +1,5 @@
 #include <ackcheck/model/wording.hpp>
-#include <ackcheck/properties/allowance.hpp>
+#include <ackcheck/properties/shared_deadline.hpp>
 #include <ackcheck/testing/adapters.hpp>
 #include <ackcheck/traces/trace_file.hpp>
 #include <ackcheck/traces/wording.hpp>
@@ -93,9 +93,14 @@ bool survives(const Experiment& experiment, SimulateOptions options, Listener& l
   return report.gaps.empty() || seed.has_value();
 }
 
-[[noreturn]] void fail_case(const std::string& message) {
-  throw rc::detail::CaseResult(rc::detail::CaseResult::Type::Failure, message);
-}
+[[noreturn]] void fail_case(const std::string& story) { RC_FAIL(story); }
+
+// RapidCheck would put quotes around a string.
+struct Tag {
+  std::string_view text;
+
+  friend std::ostream& operator<<(std::ostream& out, Tag tag) { return out << tag.text; }
+};
 
 }  // namespace
 
@@ -142,13 +147,10 @@ LabRun rc_assert_survives(Lab& lab, const FaultSchedule& schedule) {
   LabRun run = lab.run(schedule);
   if (run.failure) fail_case(explain(*run.failure, Runner::RapidCheck));
   if (!lab.unknowns().empty()) fail_case("inconclusive: " + joined(lab.unknowns(), "; "));
-  // Unlike RC_TAG, this needs no string stream for each tag.
-  rc::detail::PropertyContext& tags =
-      *rc::detail::ImplicitParam<rc::detail::param::CurrentPropertyContext>::value();
   for (const Fault fault : std::set(run.faults.begin(), run.faults.end()))
-    tags.addTag(std::string(name_of(fault)));
-  if (run.faults.empty()) tags.addTag("no fault struck");
-  if (!run.came_to_rest) tags.addTag("reached the step limit");
+    RC_TAG(Tag{name_of(fault)});
+  if (run.faults.empty()) RC_TAG(Tag{"no fault struck"});
+  if (!run.came_to_rest) RC_TAG(Tag{"reached the step limit"});
   return run;
 }
 

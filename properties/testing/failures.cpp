@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
-#include <rapidcheck/detail/Configuration.h>
 
 #include <ackcheck/traces/chart.hpp>
 #include <ackcheck/traces/story.hpp>
@@ -11,9 +10,21 @@
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
+#include <random>
 
 namespace ackcheck {
 namespace {
+
+// RapidCheck has no call that tells the seed that it picks. So one is picked here, before it looks.
+const std::string kRapidCheckParams = [] {
+  const char* given = std::getenv("RC_PARAMS");
+  std::string params = given == nullptr ? "" : given;
+  if (params.find("seed=") == std::string::npos) {
+    params = fmt::format("seed={}{}{}", std::random_device()(), params.empty() ? "" : " ", params);
+    setenv("RC_PARAMS", params.c_str(), 1);
+  }
+  return params;
+}();
 
 std::string test_name() {
   const ::testing::TestInfo* test = ::testing::UnitTest::GetInstance()->current_test_info();
@@ -74,11 +85,7 @@ std::string explain(const Failure& failure, Runner runner) {
     text += "   Replay: " + shell_command({"ackcheck", "replay", base + ".json"}) + "\n";
   }
   if (runner == Runner::RapidCheck) {
-    const rc::detail::TestParams& params = rc::detail::configuration().testParams;
-    text += "   Again: " +
-            rerun_command(fmt::format("RC_PARAMS='seed={} max_success={} max_size={}'", params.seed,
-                                      params.maxSuccess, params.maxSize)) +
-            "\n";
+    text += "   Again: " + rerun_command("RC_PARAMS='" + kRapidCheckParams + "'") + "\n";
   } else if (failure.trace.seed) {
     text +=
         "   Again: " + rerun_command(fmt::format("ACKCHECK_SEED={}", *failure.trace.seed)) + "\n";

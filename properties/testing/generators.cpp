@@ -1,8 +1,6 @@
 #include <ackcheck/model/formats/design_file.hpp>
-#include <ackcheck/model/formats/settings.hpp>
+#include <ackcheck/testing/generators.hpp>
 #include <ostream>
-
-#include "drawing.hpp"
 
 namespace ackcheck {
 namespace gen {
@@ -43,52 +41,31 @@ rc::Gen<Design> generator_of(const Builder& builder) {
   };
 }
 
-void draw_check(const Choices& choices, const Constraints& constraints, Check& check) {
-  check.guarantees = constraints.guarantees ? *constraints.guarantees
-                                            : GuaranteeSet{choices.one<Guarantee>("guarantee", 65)};
-  if (!constraints.guarantees) check.guarantees.insert(choices.some<Guarantee>("guarantees", 5));
-  check.faults = constraints.faults ? *constraints.faults : choices.some<Fault>("faults", 45);
-  check.messages = 1 + choices.number("messages", constraints.most_messages, 75);
-  check.max_faults = std::min(1U, constraints.most_faults) +
-                     choices.number("max-faults", constraints.most_faults, 75);
-}
-
-void draw_scoping(const Choices& choices, Design& design) {
-  if (const auto fault = choices.maybe("accepted-fault", 5, Faults::all().values())) {
-    design.check.accept.push_back({.fault = fault, .reason = "it is rare"});
-  }
-  if (!design.queues.empty() && choices.flag("accepted-finding", 5)) {
-    const Violation violation = {Cause::TransientMessage,
-                                 {ActorKind::Queue, design.queues.front().name}};
-    design.check.accept.push_back({.finding = violation.id(), .reason = "it is cheap"});
-  }
-  if (!choices.flag("timing", 5)) return;
-  Overrides timing;
-  for (const formats::SettingInfo& setting : formats::settings()) {
-    const bool changed = setting.section == "timing" && choices.in("timing").flag(setting.name, 30);
-    if (changed) timing.push_back("timing." + std::string(setting.name) + "=7");
-  }
-  design.timing = parse_design("check: {messages: 1}", "", timing).timing;
-}
-
 rc::Seq<FaultSchedule> simpler_than(const FaultSchedule& schedule) {
+  using Strikes = std::vector<Strike>;
   // Another order of steps often lets a fault go or come earlier.
   constexpr std::uint64_t kOrdersTried = 8;
-  std::vector<FaultSchedule> simpler;
-  for (std::size_t at = 0; at < schedule.strikes.size(); ++at) {
-    FaultSchedule fewer = schedule;
-    fewer.strikes.erase(fewer.strikes.begin() + at);
-    simpler.push_back(fewer);
-    for (fewer.seed = 0; fewer.seed < kOrdersTried; ++fewer.seed) simpler.push_back(fewer);
-  }
-  for (std::uint64_t seed = 0; seed < std::min(schedule.seed, kOrdersTried); ++seed)
-    simpler.push_back({schedule.strikes, seed});
-  for (std::size_t at = 0; at < schedule.strikes.size(); ++at) {
-    for (unsigned earlier = schedule.strikes[at].step; earlier > 0; earlier /= 2) {
-      simpler.emplace_back(schedule).strikes[at].step -= earlier;
-    }
-  }
-  return rc::seq::fromContainer(std::move(simpler));
+  const auto in_this_order = [seed = schedule.seed](Strikes strikes) {
+    return FaultSchedule{std::move(strikes), seed};
+  };
+  const auto in_orders_below = [](std::uint64_t end, const Strikes& strikes) {
+    return rc::seq::map(rc::seq::range<std::uint64_t>(0, end),
+                        [strikes](std::uint64_t seed) { return FaultSchedule{strikes, seed}; });
+  };
+  const auto earlier = [](const Strike& strike) {
+    return rc::seq::map(rc::shrink::towards(strike.step, 0U), [strike](unsigned step) {
+      Strike moved = strike;
+      moved.step = step;
+      return moved;
+    });
+  };
+  const rc::Seq<Strikes> fewer = rc::shrink::removeChunks(schedule.strikes);
+  return rc::seq::concat(
+      rc::seq::map(fewer, in_this_order),
+      rc::seq::mapcat(
+          fewer, [=](const Strikes& strikes) { return in_orders_below(kOrdersTried, strikes); }),
+      in_orders_below(std::min(schedule.seed, kOrdersTried), schedule.strikes),
+      rc::seq::map(rc::shrink::eachElement(schedule.strikes, earlier), in_this_order));
 }
 
 }  // namespace
@@ -117,16 +94,8 @@ rc::Gen<Design> client_settings(const Design& design, const Constraints& constra
 }
 
 rc::Gen<Design> designs(const Constraints& constraints) {
-  return generator_of([constraints](const Choices& choices) {
-    Design design;
-    draw_topology(choices, constraints, design);
-    draw_clients(choices, constraints, design);
-    draw_client_settings(choices, constraints, design);
-    draw_check(choices, constraints, design.check);
-    if (constraints.features.contains(Feature::Scoping)) draw_scoping(choices, design);
-    if (!constraints.features.contains(Feature::PartialRoutes)) close_partial_routes(design);
-    return design;
-  });
+  return generator_of(
+      [constraints](const Choices& choices) { return draw_design(choices, constraints); });
 }
 
 }  // namespace gen

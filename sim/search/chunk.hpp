@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ackcheck/model/packed_world.hpp>
+#include <ackcheck/sim/packed_world.hpp>
 
 #include "tree.hpp"
 

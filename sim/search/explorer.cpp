@@ -7,14 +7,14 @@
 
 namespace ackcheck {
 
-Explorer::Explorer(const Plan& plan, const Capacities& capacities, const Tree& tree)
+Explorer::Explorer(const Plan& plan, std::unique_ptr<PackedWorld> world, const Tree& tree)
     : plan_(plan),
       tree_(tree),
       reductions_(!plan.reductions.empty()),
       maps_graph_(plan.needs_way_out()),
-      world_(make_packed_world(plan, capacities)),
+      world_(std::move(world)),
       state_(world_->state()),
-      pace_(plan),
+      timer_(plan),
       ancestors_{{0, 0}} {
   reduce(0, nullptr);
   saved_.assign(state_.begin(), state_.end());
@@ -38,7 +38,7 @@ PackedWorld& Explorer::visit(Index state, Index depth) {
   std::memcpy(state_.data(), saved(known), state_.size());
   Index faults = ancestors_[known].faults;
   while (known++ < depth) {
-    pace_.step();
+    timer_.step();
     const Link& link = tree_[ancestors_[known].state];
     follow(link, faults += link.action().is_fault() ? 1 : 0, nullptr);
     ancestors_[known].faults = faults;
@@ -104,7 +104,7 @@ inline void Explorer::expand_by(Action action, Index state, const std::byte* byt
 
 inline std::uint64_t Explorer::take(Action action, Index way, Index state, Chunk& chunk) {
   ++chunk.transitions;
-  pace_.step();
+  timer_.step();
   breaches_.clear();
   try {
     note_breaches(world_->apply(action, choices_));
@@ -152,7 +152,7 @@ EveryChoice Explorer::skip_ways(Action action, Index count) {
   const std::vector<std::byte> before(state_.begin(), state_.end());
   EveryChoice choices;
   for (; count > 0; --count, choices.next()) {
-    pace_.step();
+    timer_.step();
     try {
       world_->apply(action, choices);
     } catch (const ContainerFull&) {  // NOLINT(bugprone-empty-catch): take() has reported it.

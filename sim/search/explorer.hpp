@@ -1,8 +1,8 @@
 // One thread's part of the search: it works out states and their successors.
 #pragma once
 
-#include <ackcheck/model/packed_world.hpp>
-#include <ackcheck/sim/pace.hpp>
+#include <ackcheck/sim/checkpoint_timer.hpp>
+#include <ackcheck/sim/packed_world.hpp>
 #include <ackcheck/sim/search.hpp>
 
 #include "chunk.hpp"
@@ -12,7 +12,7 @@ namespace ackcheck {
 
 class alignas(64) Explorer {
  public:
-  Explorer(const Plan& plan, const Capacities& capacities, const Tree& tree);
+  Explorer(const Plan& plan, std::unique_ptr<PackedWorld> world, const Tree& tree);
 
   std::uint64_t first_fingerprint();
   void expand(Chunk& chunk, const Parents& parents);
@@ -51,7 +51,7 @@ class alignas(64) Explorer {
   const bool maps_graph_;
   std::unique_ptr<PackedWorld> world_;
   std::span<std::byte> state_;
-  Pace pace_;
+  CheckpointTimer timer_;
   // The way to the state last visited, by depth. Neighbours in a level share most of it.
   std::vector<Ancestor> ancestors_;
   std::vector<std::byte> saved_;

@@ -2,7 +2,7 @@
 
 #include <ackcheck/model/checkpoint.hpp>
 
-#include "../graph.hpp"
+#include "state_graph.hpp"
 
 namespace ackcheck {
 
@@ -11,7 +11,7 @@ void RoundGraph::add_steps(const Chunk& chunk) {
   exits_.insert(exits_.end(), chunk.exits.begin(), chunk.exits.end());
 }
 
-std::vector<Indexes> RoundGraph::take_traps(const std::vector<SeenTable>& tables) {
+std::vector<Indexes> RoundGraph::take_stuck_states(const std::vector<SeenTable>& tables) {
   std::vector<Indexes> state_in_slot;
   for (const SeenTable& table : tables) state_in_slot.emplace_back(table.set().capacity(), kNone);
   const auto state_of = [&](std::uint64_t fingerprint) -> Index& {
@@ -38,12 +38,12 @@ std::vector<Indexes> RoundGraph::take_traps(const std::vector<SeenTable>& tables
   }
   fingerprints_.clear();
   exits_.clear();
-  std::vector<Indexes> traps = closed_components(graph);
-  for (Indexes& trap : traps) {
-    for (Index& state : trap) state += first_state_;
+  std::vector<Indexes> stuck_sets = closed_components(graph);
+  for (Indexes& stuck : stuck_sets) {
+    for (Index& state : stuck) state += first_state_;
   }
   first_state_ += count;
-  return traps;
+  return stuck_sets;
 }
 
 }  // namespace ackcheck

@@ -3,7 +3,7 @@
 // the same for any number of threads.
 #include <fmt/core.h>
 
-#include <ackcheck/sim/crew.hpp>
+#include <ackcheck/sim/thread_pool.hpp>
 #include <algorithm>
 #include <atomic>
 #include <deque>
@@ -29,12 +29,12 @@ struct NothingLeftToFind {};
 class Search {
  public:
   Search(const Plan& plan, const SearchOptions& options, Capacities& capacities, Budget& budget,
-         Crew& crew, SearchResult& result)
+         ThreadPool& pool, SearchResult& result)
       : plan_(plan),
         options_(options),
         capacities_(capacities),
         budget_(budget),
-        crew_(crew),
+        pool_(pool),
         result_(result),
         tables_(budget.threads()),
         explorers_(budget.threads()) {}
@@ -60,7 +60,7 @@ class Search {
     for (Index faults = 0;; ++faults) {
       const Index round_begin = round.front().begin;
       explore_round(round, previous);
-      if (plan_.needs_way_out()) find_traps(round);
+      if (plan_.needs_way_out()) find_stuck_states(round);
       const bool fixed_point = round_begin == tree_.size();
       if (result_.gaps.empty()) result_.faults_covered = fixed_point ? plan_.max_faults : faults;
       if (fixed_point || faults == plan_.max_faults) return;
@@ -71,7 +71,8 @@ class Search {
  private:
   Explorer& explorer(unsigned member) {
     if (!explorers_[member]) {
-      explorers_[member] = std::make_unique<Explorer>(plan_, capacities_, tree_);
+      explorers_[member] =
+          std::make_unique<Explorer>(plan_, options_.make_world(plan_, capacities_), tree_);
     }
     return *explorers_[member];
   }
@@ -117,11 +118,11 @@ class Search {
       }
     } else {
       std::atomic<std::size_t> next = 0;
-      crew_.run([&](unsigned member) {
+      pool_.run([&](unsigned member) {
         for (std::size_t at = next++; at < batch.size(); at = next++)
           explorer(member).expand(batch[at], parents_);
       });
-      crew_.run([&](unsigned member) { keep_new(batch, member); });
+      pool_.run([&](unsigned member) { keep_new(batch, member); });
     }
     parents_.drop_before(first_parents_.empty() ? parents_.end() : first_parents_.front());
     const Index before = tree_.size();
@@ -173,7 +174,7 @@ class Search {
   }
 
   [[nodiscard]] bool is_new(const Breach& breach) const {
-    return !breach.is_among(result_.found, &Counterexample::breach);
+    return !breach.is_among(result_.found, &SearchFinding::breach);
   }
 
   void note_overflow(const ContainerFull& full) {
@@ -184,13 +185,13 @@ class Search {
     if (std::ranges::count(result_.gaps, gap) == 0) result_.gaps.push_back(gap);
   }
 
-  void find_traps(const std::vector<Level>& round) {
+  void find_stuck_states(const std::vector<Level>& round) {
     const auto visit = [&](Index state) -> World& {
       checkpoint();
       return explorer(0).visit(state,
                                std::ranges::upper_bound(round, state, {}, &Level::end)->depth);
     };
-    for (const Indexes& states : graph_.take_traps(tables_)) {
+    for (const Indexes& states : graph_.take_stuck_states(tables_)) {
       std::vector<Action> loop;
       for (const Index state : states) {
         for (const Action action : visit(state).ordinary_actions()) {
@@ -205,7 +206,7 @@ class Search {
   }
 
   [[nodiscard]] std::uint64_t bytes_needed_soon() const {
-    std::uint64_t bytes = graph_.bytes_to_take_traps();
+    std::uint64_t bytes = graph_.bytes_to_take_stuck_states();
     for (const SeenTable& table : tables_) {
       const FingerprintSet& set = table.set();
       const bool grows_soon = set.size() * 4 > set.capacity() * 3;
@@ -218,7 +219,7 @@ class Search {
   const SearchOptions& options_;
   Capacities& capacities_;
   Budget& budget_;
-  Crew& crew_;
+  ThreadPool& pool_;
   SearchResult& result_;
 
   Index chunk_states_ = 0;
@@ -246,12 +247,12 @@ SearchResult search(const Plan& plan, const SearchOptions& options, Budget& budg
     result.gaps = {"the design has too many messages or actors to be searched; simulate it"};
     return result;
   }
-  Crew crew(budget.threads());
+  ThreadPool pool(budget.threads());
   for (;;) {
     try {
       result.gaps.clear();
       result.transitions = 0;
-      Search(plan, options, capacities, budget, crew, result).run();
+      Search(plan, options, capacities, budget, pool, result).run();
     } catch (const NeedsMoreRoom&) {
       continue;  // What it found so far, it would find again in the same way.
     } catch (const NothingLeftToFind&) {

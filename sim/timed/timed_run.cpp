@@ -1,4 +1,5 @@
 #include <ackcheck/model/checkpoint.hpp>
+#include <ackcheck/sim/growable_world.hpp>
 #include <ackcheck/sim/timed.hpp>
 #include <algorithm>
 #include <unordered_set>
@@ -16,7 +17,7 @@ class TimedRun : private Chooser {
         fault_(setup.fault),
         random_(setup.seed),
         timetable_(design, plan, setup.is_flat_out, random_),
-        world_(make_roomy_world(plan)) {
+        world_(make_growable_world(plan)) {
     world_->observe(&events_);
     if (!fault_) return;
     constexpr unsigned kMicroseconds = 500'000;
@@ -139,7 +140,7 @@ class TimedRun : private Chooser {
   std::optional<Fault> fault_;
   Random random_;
   Timetable timetable_;
-  std::unique_ptr<RoomyWorld> world_;
+  std::unique_ptr<GrowableWorld> world_;
   std::vector<RawEvent> events_;
   double now_ = 0;
   double onset_ = 0;

@@ -66,7 +66,7 @@ TEST(Cases, EveryActionIsTakenAndTellsWhatItDoes) {
   Random random(1);
   for (const Case& each : load_cases()) {
     const Plan plan = compile(each.design);
-    const std::unique_ptr<RoomyWorld> world = make_roomy_world(plan);
+    const std::unique_ptr<GrowableWorld> world = make_growable_world(plan);
     std::vector<RawEvent> events;
     world->observe(&events);
     for (int step = 0; step < 2000; ++step) {

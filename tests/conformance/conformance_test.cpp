@@ -1,11 +1,11 @@
-// A fixed sample of both directions, on the RabbitMQ that ACKCHECK_BROKER names. tools/conformance
-// runs the whole.
+// A fixed sample of both directions, on the RabbitMQ that ACKCHECK_BROKER names.
+// tools/conformance/run runs the whole.
 #include <gmock/gmock.h>
 #include <sys/wait.h>
 
-#include <ackcheck/broker/conformance.hpp>
-#include <ackcheck/broker/errors.hpp>
-#include <ackcheck/broker/reproduce.hpp>
+#include <ackcheck/conformance/conformance.hpp>
+#include <ackcheck/conformance/errors.hpp>
+#include <ackcheck/conformance/reproduce.hpp>
 #include <ackcheck/model/formats/design_file.hpp>
 #include <ackcheck/properties/check.hpp>
 #include <ackcheck/traces/wording.hpp>
@@ -14,7 +14,7 @@
 #include "installation.hpp"
 #include "support/cases.hpp"
 
-namespace ackcheck::broker {
+namespace ackcheck::conformance {
 namespace {
 
 using namespace std::chrono_literals;
@@ -126,7 +126,7 @@ TEST(Schedules, ShowThatANewChannelGetsIntoAQuorumQueueThatIsBackAtItsLimit) {  
 const std::map<std::string, void (*)(Plan&)> kBrokenRules = {
     {"TransientMessagesSurviveARestart",  // R1
      [](Plan& plan) {
-       for (Form& form : plan.forms) form.persistent = true;
+       for (CopyKind& copy_kind : plan.copy_kinds) copy_kind.persistent = true;
      }},
     {"TheDeliveryLimitAllowsOneMore",  // D9
      [](Plan& plan) {
@@ -187,4 +187,4 @@ TEST(Broker, LeavesNoProcessOrFileAfterCtrlC) {
 }
 
 }  // namespace
-}  // namespace ackcheck::broker
+}  // namespace ackcheck::conformance

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <ackcheck/broker/installation.hpp>
+#include <ackcheck/conformance/installation.hpp>
 #include <cstdlib>
 
-namespace ackcheck::broker {
+namespace ackcheck::conformance {
 
 // The RabbitMQ that ACKCHECK_BROKER names, or else the one on the PATH.
 inline Installation installation() {
@@ -11,4 +11,4 @@ inline Installation installation() {
   return place != nullptr ? find_installation(place) : find_installation(std::nullopt);
 }
 
-}  // namespace ackcheck::broker
+}  // namespace ackcheck::conformance

@@ -11,7 +11,7 @@
 #include "cluster.hpp"
 #include "installation.hpp"
 
-namespace ackcheck::broker {
+namespace ackcheck::conformance {
 namespace {
 
 using formats::Node;
@@ -165,4 +165,4 @@ TEST(Policies, AreResolvedAsOnTheBroker) {
 }
 
 }  // namespace
-}  // namespace ackcheck::broker
+}  // namespace ackcheck::conformance

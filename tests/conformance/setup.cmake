@@ -1,4 +1,4 @@
-target_include_directories(tests_conformance PRIVATE ${PROJECT_SOURCE_DIR}/tools/broker)
+target_include_directories(tests_conformance PRIVATE ${PROJECT_SOURCE_DIR}/tools/conformance)
 set(ACKCHECK_BROKER "" CACHE PATH "RabbitMQ for the conformance tests. Without one they do not run")
 if(ACKCHECK_BROKER)
   set_property(TEST conformance APPEND PROPERTY ENVIRONMENT ACKCHECK_BROKER=${ACKCHECK_BROKER})

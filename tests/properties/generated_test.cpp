@@ -123,7 +123,7 @@ TEST(Generated, ResultsDoNotDependOnTheNumberOfThreads) {
 // How many copies of each message each queue holds, by the queue's place.
 using Census = std::map<std::pair<Index, Index>, int>;
 
-Census census_of(const Plan& plan, const RoomyWorld& world) {
+Census census_of(const Plan& plan, const GrowableWorld& world) {
   Census census;
   for (Index queue = 0; queue < plan.queues.size(); ++queue) {
     for (const QueuedMessage& copy : world.contents(queue, kNone).head)
@@ -148,7 +148,7 @@ TEST(Generated, NoCopyAppearsOrDisappearsWithoutAnEvent) {
     const Design design =
         *gen::designs({.most_queues = 3, .most_consumers = 3, .most_messages = 4});
     const Plan plan = compile(design, {.guarantee = guarantees_of(design).values().front()});
-    const std::unique_ptr<RoomyWorld> world = make_roomy_world(plan);
+    const std::unique_ptr<GrowableWorld> world = make_growable_world(plan);
     std::vector<RawEvent> events;
     world->observe(&events);
     Random random(*rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>())));

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include <ackcheck/model/parts.hpp>
+#include <ackcheck/sim/parts.hpp>
 #include <ackcheck/sim/random.hpp>
 
 #include "pipelines.hpp"
@@ -38,7 +38,7 @@ TEST(Admission, EachReductionHasItsOwnList) {
       features_of(pipeline(1, {"consumers.c0.stale-acks=send"})), Guarantee::NoSilentLoss);
   EXPECT_TRUE(admitted.contains(Reduction::Branches));
   EXPECT_FALSE(admitted.contains(Reduction::OneCopy));
-  EXPECT_FALSE(admitted_for({}, Guarantee::InOrder).contains(Reduction::ClosedDebts));
+  EXPECT_FALSE(admitted_for({}, Guarantee::InOrder).contains(Reduction::NothingExpected));
 }
 
 // A name that is misspelt in a list would cost speed without a word.
@@ -56,7 +56,7 @@ TEST(ExactModel, IsWhatCompilingGivesAndWhatNoReductionLeaves) {
     RC_ASSERT(exact.reductions.empty());
     Plan plan = exact;
     reduce(plan, {});
-    RC_ASSERT((std::equal_to<Blueprint>()(plan, exact)));
+    RC_ASSERT((std::equal_to<NamelessPlan>()(plan, exact)));
   }));
 }
 
@@ -67,7 +67,7 @@ TEST(ExactModel, DoesNotDependOnTheGuarantee) {
     const auto seed = *rc::gen::arbitrary<std::uint64_t>();
     const auto run_for = [&](Guarantee guarantee) {
       const Plan plan = compile(design, {.guarantee = guarantee});
-      const std::unique_ptr<RoomyWorld> world = make_roomy_world(plan);
+      const std::unique_ptr<GrowableWorld> world = make_growable_world(plan);
       Random random(seed);
       std::vector<std::uint64_t> draws;
       for (int step = 0; step < 100; ++step) {

@@ -1,7 +1,7 @@
 // Memory grows in step with the design.
 #include <gmock/gmock.h>
 
-#include <ackcheck/model/parts.hpp>
+#include <ackcheck/sim/parts.hpp>
 #include <ackcheck/traces/story.hpp>
 
 #include "large.hpp"
@@ -10,24 +10,25 @@
 namespace ackcheck::test {
 namespace {
 
-TEST(Growth, TheQueuesOfAChainShareTheirListsOfDebts) {
+TEST(Growth, TheQueuesOfAChainShareTheirListsOfExpectations) {
   const Plan plan = compile(chain(100));
   std::set<const Index*> stored;
-  for (const Form& form : plan.forms) {
-    EXPECT_EQ(form.standing.debts.size(), 100 - form.queue);
-    for (const SharedIndexes* list : {&form.standing.debts, &form.standing.kept, &form.pays}) {
-      for (const Index& debt : *list) stored.insert(&debt);
+  for (const CopyKind& copy_kind : plan.copy_kinds) {
+    EXPECT_EQ(copy_kind.expected.all.size(), 100 - copy_kind.queue);
+    for (const SharedIndexes* list :
+         {&copy_kind.expected.all, &copy_kind.expected.tracked, &copy_kind.meets}) {
+      for (const Index& expectation : *list) stored.insert(&expectation);
     }
   }
   EXPECT_LE(stored.size(), 200U);
 }
 
 TEST(Growth, AStageHasOnlyWhatItTouches) {
-  const std::vector<Stage> stages = stages_of(compile(chain(100)));
+  const std::vector<PipelineStage> stages = stages_of(compile(chain(100)));
   ASSERT_EQ(stages.size(), 101U);
-  for (const Stage& stage : stages) {
+  for (const PipelineStage& stage : stages) {
     EXPECT_LE(stage.plan.queues.size(), 2U);
-    EXPECT_LE(stage.plan.debts.size(), 3U);
+    EXPECT_LE(stage.plan.expectations.size(), 3U);
   }
 }
 

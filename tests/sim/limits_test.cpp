@@ -4,8 +4,8 @@
 
 #include <ackcheck/properties/estimate.hpp>
 #include <ackcheck/sim/budget.hpp>
-#include <ackcheck/sim/crew.hpp>
 #include <ackcheck/sim/footprint.hpp>
+#include <ackcheck/sim/thread_pool.hpp>
 
 #include "large.hpp"
 #include "support/findings.hpp"
@@ -107,14 +107,14 @@ TEST(Limits, AViolatedDesignNeverHoldsWhereverItsCheckIsCut) {
   }
 }
 
-TEST(Crew, MembersWorkUnderTheSupervisionOfTheCaller) {
+TEST(ThreadPool, MembersWorkUnderTheSupervisionOfTheCaller) {
   const Budget budget({.cancel = &kCancelled, .grace = {}});
-  Crew crew(3);
+  ThreadPool pool(3);
   const auto job = [](unsigned member) {
     if (member > 0) loop();
   };
-  EXPECT_NE(budget.attempt([&] { crew.run(job); }), std::nullopt);
-  EXPECT_NO_THROW(crew.run(job));
+  EXPECT_NE(budget.attempt([&] { pool.run(job); }), std::nullopt);
+  EXPECT_NO_THROW(pool.run(job));
 }
 
 // No system has room for a stack of this size.
@@ -139,8 +139,8 @@ class WithoutThreads : public testing::Test {
 
 TEST_F(WithoutThreads, TheCallerDoesTheWorkOfEveryMember) {
   std::vector<unsigned> jobs(4);
-  Crew crew(4);
-  for (unsigned round = 0; round < 2; ++round) crew.run([&](unsigned member) { ++jobs[member]; });
+  ThreadPool pool(4);
+  for (unsigned round = 0; round < 2; ++round) pool.run([&](unsigned member) { ++jobs[member]; });
   EXPECT_THAT(jobs, Each(2U));
 }
 

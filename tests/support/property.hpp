@@ -8,14 +8,21 @@
 
 namespace ackcheck::test {
 
+// RapidCheck tries a hundred cases at a time, of the sizes from 0 up. A round that needs fewer
+// passes over the larger ones; no generator here heeds the size.
 inline testing::AssertionResult holds_in(int cases, const std::function<void()>& property) {
-  rc::detail::TestParams params = rc::detail::configuration().testParams;
-  params.maxSuccess = cases * params.maxSuccess / 100;
-  const rc::detail::TestResult result =
-      rc::detail::checkTestable([&] { property(); }, rc::detail::TestMetadata{}, params);
-  std::ostringstream message;
-  rc::detail::printResultMessage(result, message);
-  return testing::AssertionResult(result.is<rc::detail::SuccessResult>()) << message.str();
+  const auto sizes = rc::gen::withSize([](int size) { return rc::gen::just(size); });
+  bool holds = true;
+  testing::internal::CaptureStderr();
+  for (int done = 0; holds && done < cases; done += 100) {
+    holds = rc::check([&] {
+      if (cases - done < 100 && *sizes >= cases - done) return;
+      for (int skipped = 0; skipped < done; skipped += 100)
+        *sizes;  // Each round gets other values.
+      property();
+    });
+  }
+  return testing::AssertionResult(holds) << testing::internal::GetCapturedStderr();
 }
 
 struct BoundedCheck {

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <ackcheck/broker/conformance.hpp>
+#include <ackcheck/conformance/conformance.hpp>
 #include <ackcheck/model/formats/design_file.hpp>
 #include <ackcheck/traces/wording.hpp>
 #include <cmath>
@@ -16,16 +16,16 @@ constexpr std::uint64_t kMost = 1'000'000'000;
 
 struct Request {
   BrokerPath broker;
-  broker::CampaignOptions options;
+  conformance::CampaignOptions options;
 };
 
-std::string mismatch_text(const broker::Mismatch& mismatch) {
+std::string mismatch_text(const conformance::Mismatch& mismatch) {
   return fmt::format("Seed {}: {}\n{}   What was done, and heard:\n{}\n", mismatch.seed,
                      mismatch.what, write_design(mismatch.design),
                      record_text(mismatch.record, mismatch.record.size()));
 }
 
-std::string summary_text(const broker::Campaign& campaign) {
+std::string summary_text(const conformance::Campaign& campaign) {
   std::vector<std::string> moves;
   std::vector<std::string> observations;
   for (const auto& [kind, count] : campaign.moves) {
@@ -41,10 +41,12 @@ std::string summary_text(const broker::Campaign& campaign) {
 }
 
 Exit run(const Request& request) {
-  return with_broker(request.broker, [&](const broker::Installation& installation) {
-    broker::CampaignOptions options = request.options;
-    options.on_mismatch = [](const broker::Mismatch& mismatch) { print(mismatch_text(mismatch)); };
-    const broker::Campaign campaign = broker::run_campaign(installation, options);
+  return with_broker(request.broker, [&](const conformance::Installation& installation) {
+    conformance::CampaignOptions options = request.options;
+    options.on_mismatch = [](const conformance::Mismatch& mismatch) {
+      print(mismatch_text(mismatch));
+    };
+    const conformance::Campaign campaign = conformance::run_campaign(installation, options);
     print(summary_text(campaign));
     return campaign.mismatches.empty() ? Exit::Ok : Exit::Violated;
   });
@@ -54,7 +56,7 @@ Exit run(const Request& request) {
 
 Command conform_command() {
   const auto request = std::make_shared<Request>();
-  broker::CampaignOptions* options = &request->options;
+  conformance::CampaignOptions* options = &request->options;
   return {
       .name = "conform",
       .summary = "Test the model against a throwaway RabbitMQ, with random designs and schedules",

@@ -1,8 +1,8 @@
 // What the subcommands that put a design to the test share: their options, and how they end.
 #pragma once
 
+#include <ackcheck/fix/fix.hpp>
 #include <ackcheck/import/assumed_design.hpp>
-#include <ackcheck/properties/render.hpp>
 
 #include "command.hpp"
 

@@ -1,6 +1,6 @@
 #include "real_broker.hpp"
 
-#include <ackcheck/broker/errors.hpp>
+#include <ackcheck/conformance/errors.hpp>
 #include <ackcheck/traces/wording.hpp>
 
 #include "output.hpp"
@@ -13,12 +13,12 @@ Option broker_option(BrokerPath& path) {
 }
 
 Exit with_broker(const BrokerPath& path,
-                 const std::function<Exit(const broker::Installation&)>& work) {
+                 const std::function<Exit(const conformance::Installation&)>& work) {
   try {
-    return work(broker::find_installation(path));
-  } catch (const broker::StagingError& error) {
+    return work(conformance::find_installation(path));
+  } catch (const conformance::StagingError& error) {
     print_error(std::string("ackcheck: ") + error.what() + ".");
-  } catch (const broker::Interrupted&) {
+  } catch (const conformance::Interrupted&) {
     print_error("ackcheck: interrupted. The broker is stopped, and its files are removed.");
   }
   return Exit::Inconclusive;

@@ -1,4 +1,4 @@
-#include <ackcheck/properties/allowance.hpp>
+#include <ackcheck/properties/shared_deadline.hpp>
 #include <ackcheck/traces/trace_file.hpp>
 
 #include "backstop.hpp"

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <ackcheck/broker/reproduce.hpp>
+#include <ackcheck/conformance/reproduce.hpp>
 #include <ackcheck/properties/check.hpp>
 #include <ackcheck/traces/story.hpp>
 #include <ackcheck/traces/trace_file.hpp>
@@ -14,15 +14,15 @@
 namespace ackcheck::cli {
 namespace {
 
-using broker::Agreement;
-using broker::Reproduction;
+using conformance::Agreement;
+using conformance::Reproduction;
 
 constexpr std::size_t kRecordLines = 40;
 
 struct Request {
   std::vector<std::string> files;
   BrokerPath broker;
-  broker::ReproduceOptions options;
+  conformance::ReproduceOptions options;
   bool brief = false;
 };
 
@@ -86,8 +86,8 @@ std::string result_text(const Trace& trace, const Reproduction& result, bool bri
 }
 
 Exit reproduce_all(const Request& request, const std::vector<Loaded>& traces,
-                   const broker::Installation& installation) {
-  broker::Reproducer reproducer(installation, request.options);
+                   const conformance::Installation& installation) {
+  conformance::Reproducer reproducer(installation, request.options);
   std::map<Agreement, std::size_t> counts;
   for (const auto& [file, trace, run] : traces) {
     print(printable(fmt::format("{}: {}", file, trace.violation.id())) + "\n");
@@ -109,7 +109,7 @@ Exit reproduce_all(const Request& request, const std::vector<Loaded>& traces,
 Exit run(const Request& request) {
   std::vector<Loaded> traces;
   for (const std::string& file : request.files) traces.push_back(load(file));
-  return with_broker(request.broker, [&](const broker::Installation& installation) {
+  return with_broker(request.broker, [&](const conformance::Installation& installation) {
     return reproduce_all(request, traces, installation);
   });
 }

@@ -1,4 +1,4 @@
-#include <ackcheck/properties/allowance.hpp>
+#include <ackcheck/properties/shared_deadline.hpp>
 #include <ackcheck/review/review.hpp>
 #include <ackcheck/traces/wording.hpp>
 
@@ -23,11 +23,11 @@ Review review_with_comparison(const ReviewJob& job, const Design& design) {
   if (!job.baseline && job.proposal.empty()) return review(design, job.search);
   const Design before = job.baseline ? job.bounded(load_design_or_export(*job.baseline)) : design;
   const Design after = with_overrides(design, job.proposal);
-  const Allowance allowance(job.search);
-  Comparison comparison = compare(before, after, allowance.share(0.5));
+  const SharedDeadline deadline(job.search);
+  Comparison comparison = compare(before, after, deadline.share(0.5));
   comparison.before = job.baseline.value_or(job.file);
   comparison.after = job.file + (job.proposal.empty() ? "" : " with " + listed(job.proposal));
-  Review result = review(design, allowance.share());
+  Review result = review(design, deadline.share());
   result.comparison = std::move(comparison);
   return result;
 }

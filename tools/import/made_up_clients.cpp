@@ -6,7 +6,7 @@
 #include <ackcheck/model/wording.hpp>
 #include <algorithm>
 
-#include "layout.hpp"
+#include "queue_roles.hpp"
 
 namespace ackcheck {
 namespace {
@@ -21,8 +21,8 @@ std::string numbered(const std::string& name, std::size_t earlier) {
 
 class ClientWriter {
  public:
-  ClientWriter(Design& design, const Layout& layout, const Clients* pattern)
-      : design_(&design), layout_(&layout), pattern_(pattern) {}
+  ClientWriter(Design& design, const QueueRoles& roles, const Clients* pattern)
+      : design_(&design), queue_roles_(&roles), pattern_(pattern) {}
 
   // One producer for each exchange and set of headers. Returns false if no client may use the way.
   bool send_by(const Address& way) {
@@ -36,7 +36,7 @@ class ClientWriter {
         indexes_.try_emplace({way.exchange, "", way.headers}, producers.size());
     if (is_new || producers[found->second].keys.size() == kMostKeys) {
       found->second = producers.size();
-      const Producer best = Layout::best_producer(way);
+      const Producer best = QueueRoles::best_producer(way);
       Producer& added = producers.emplace_back(pattern_ != nullptr ? pattern_->producer : best);
       added.name = numbered("sender", found->second);
       added.exchange = best.exchange;
@@ -49,14 +49,15 @@ class ClientWriter {
 
   void send_to(unsigned queue) {
     bool is_reached = false;
-    for (const Address& way : layout_->ways_into(queue)) is_reached |= send_by(way);
+    for (const Address& way : queue_roles_->ways_into(queue)) is_reached |= send_by(way);
     if (!is_reached) send_by({"", design_->queues[queue].name});
   }
 
   void listen_to(unsigned index) {
     const Queue& queue = design_->queues[index];
     if (queue.type == QueueType::Stream) return;
-    Consumer consumer = pattern_ != nullptr ? pattern_->consumer : layout_->best_consumer(index);
+    Consumer consumer =
+        pattern_ != nullptr ? pattern_->consumer : queue_roles_->best_consumer(index);
     consumer.name = numbered("listener", design_->consumers.size());
     consumer.queue = queue.name;
     if (queue.exclusive) consumer.instances = 1;
@@ -65,7 +66,7 @@ class ClientWriter {
 
  private:
   Design* design_;
-  const Layout* layout_;
+  const QueueRoles* queue_roles_;
   const Clients* pattern_;
   std::set<Address> ways_;
   std::map<Address, std::size_t> indexes_;  // Of the producers, by their address less its key.
@@ -75,13 +76,13 @@ class ClientWriter {
 
 void add_clients(Design& design, const std::vector<std::string>& chosen, const Clients* pattern,
                  const Location& at) {
-  const Layout layout(design);
-  ClientWriter writer(design, layout, pattern);
+  const QueueRoles roles(design);
+  ClientWriter writer(design, roles, pattern);
   if (pattern != nullptr && pattern->has_address) {
     writer.send_by({pattern->producer.exchange, pattern->producer.keys.front()});
   }
   for (const std::string& name : std::set(chosen.begin(), chosen.end())) {
-    const std::optional<unsigned> queue = layout.topology().queue_index(name);
+    const std::optional<unsigned> queue = roles.topology().queue_index(name);
     if (!queue) {
       throw InputError(at, "--queue: unknown queue " + in_quotes(name) +
                                did_you_mean(name, names_in(design.queues)));
@@ -90,9 +91,8 @@ void add_clients(Design& design, const std::vector<std::string>& chosen, const C
     writer.listen_to(*queue);
   }
   for (unsigned queue = 0; chosen.empty() && queue < design.queues.size(); ++queue) {
-    if (layout.role_of(queue) == Role::Work || !layout.is_fed_by_broker(queue))
-      writer.send_to(queue);
-    if (layout.is_read(queue)) writer.listen_to(queue);
+    if (roles.role_of(queue) == Role::Work || !roles.is_fed_by_broker(queue)) writer.send_to(queue);
+    if (roles.is_read(queue)) writer.listen_to(queue);
   }
 }
 

@@ -5,6 +5,9 @@
 #include <ackcheck/model/effective.hpp>
 #include <ackcheck/model/formats/settings.hpp>
 #include <algorithm>
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/enumerate.hpp>
+#include <range/v3/view/map.hpp>
 
 namespace ackcheck {
 namespace {
@@ -49,16 +52,16 @@ Queue anonymous(const Queue& named, const Check& check) {
 
 }  // namespace
 
-Probes::Probes(const Design& topology, Layout& layout)
-    : topology_(&topology), layout_(&layout), kinds_(2 * topology.queues.size()) {
+Probes::Probes(const Design& topology, QueueRoles& roles)
+    : topology_(&topology), queue_roles_(&roles), kinds_(2 * topology.queues.size()) {
   for (unsigned queue = 0; queue < topology.queues.size(); ++queue) {
-    for (const Address& way : layout.ways_into(queue)) add(path_from(queue, way));
+    for (const Address& way : roles.ways_into(queue)) add(path_from(queue, way));
   }
   for (unsigned index = 0; index < topology.exchanges.size(); ++index) {
     const Exchange& exchange = topology.exchanges[index];
     if (exchange.durable) continue;
     for (const Binding& binding : exchange.bindings) {
-      for (const Address& way : layout.ways_through(index, binding)) {
+      for (const Address& way : roles.ways_through(index, binding)) {
         if (std::optional<Path> fork = fork_at(exchange, way)) add(std::move(*fork));
       }
     }
@@ -74,15 +77,16 @@ void Probes::add(Path path) {
 }
 
 const Exchange& Probes::exchange_at(unsigned index) const {
-  return layout_->topology().exchanges()[index].declared;
+  return queue_roles_->topology().exchanges()[index].declared;
 }
 
 // The queues through which a dead letter comes back to this one with no client's doing, if it does.
 std::vector<unsigned> Probes::circle_from(unsigned queue, const Address& way) {
   std::vector<unsigned> circle = {queue};
-  for (auto dead = layout_->dead_letter_of(queue, way); dead && circle.size() <= kLongestCircle;
-       dead = layout_->dead_letter_of(circle.back(), *dead)) {
-    const std::vector<unsigned>& targets = layout_->route_of(*dead).queues;
+  for (auto dead = queue_roles_->dead_letter_of(queue, way);
+       dead && circle.size() <= kLongestCircle;
+       dead = queue_roles_->dead_letter_of(circle.back(), *dead)) {
+    const std::vector<unsigned>& targets = queue_roles_->route_of(*dead).queues;
     if (std::ranges::count(targets, queue) > 0) return circle;
     const auto next = std::ranges::find_if(targets, [&](unsigned target) {
       return topology_->queues[target].message_ttl && std::ranges::count(circle, target) == 0;
@@ -125,12 +129,12 @@ Probes::Path Probes::path_from(unsigned queue, const Address& way) {
     const std::string& unknown = topology_->queues[at].unknown;
     if (!unknown.empty()) unknowns_.emplace(queue, unknown);
     const bool followed = position < path.followed;
-    path.shape +=
-        fmt::format(" {}{}", kind_of(at, !followed), followed && layout_->is_read(at) ? "r" : "");
-    const std::optional<Address> dead = layout_->dead_letter_of(at, arrived);
+    path.shape += fmt::format(" {}{}", kind_of(at, !followed),
+                              followed && queue_roles_->is_read(at) ? "r" : "");
+    const std::optional<Address> dead = queue_roles_->dead_letter_of(at, arrived);
     if (!dead || !followed) continue;
     arrived = path.routed.emplace_back(*dead);
-    const Layout::Route& route = layout_->route_of(*dead);
+    const QueueRoles::Route& route = queue_roles_->route_of(*dead);
     note_exchanges(path, route.exchanges);
     if (route.queues.empty()) path.dead_ends.insert(position);
     for (const unsigned target : route.queues) {
@@ -148,9 +152,10 @@ Probes::Path Probes::path_from(unsigned queue, const Address& way) {
 // A restart takes a transient exchange away. If a queue beside it still takes the message, nothing
 // is returned (P7). A queue that vanishes does the same, but its own probe finds that it can.
 std::optional<Probes::Path> Probes::fork_at(const Exchange& exchange, const Address& way) {
-  if (exchange_at(layout_->topology().exchange_index(way.exchange)).internal) return std::nullopt;
-  const Layout::Route& route = layout_->route_of(way);
-  const auto& behind = layout_->route_of({exchange.name, way.key, way.headers}).queues;
+  if (exchange_at(queue_roles_->topology().exchange_index(way.exchange)).internal)
+    return std::nullopt;
+  const QueueRoles::Route& route = queue_roles_->route_of(way);
+  const auto& behind = queue_roles_->route_of({exchange.name, way.key, way.headers}).queues;
   const auto is_behind = [&](unsigned queue) { return std::ranges::count(behind, queue) > 0; };
   const auto cut_off = std::ranges::find_if(route.queues, is_behind);
   const auto beside = std::ranges::find_if_not(route.queues, is_behind);
@@ -163,44 +168,35 @@ std::optional<Probes::Path> Probes::fork_at(const Exchange& exchange, const Addr
 }
 
 Design Probes::design_of(const Path& path) {
-  const Topology& routing = layout_->topology();
-  Design design{.broker = topology_->broker, .check = topology_->check};
-  std::erase_if(design.check.accept, [](const Acceptance& risk) { return !risk.fault; });
-
+  const Topology& routing = queue_roles_->topology();
   // Only the exchanges that the path passes, and the bindings that it uses.
+  const auto terms_of = [](const Binding& it) {
+    return std::tie(it.exchange, it.key, it.match, it.headers);
+  };
   std::set<unsigned> exchanges;
-  std::set<const Binding*> used;
+  std::set<decltype(terms_of({}))> used;
   for (const Address& way : path.routed) {
-    for (const unsigned exchange : layout_->route_of(way).exchanges) {
+    for (const unsigned exchange : queue_roles_->route_of(way).exchanges) {
       exchanges.insert(exchange);
       for (const unsigned edge : routing.matching_edges(exchange, way.key, way.headers)) {
-        used.insert(routing.edges()[edge].binding);
+        if (const Binding* binding = routing.edges()[edge].binding) used.insert(terms_of(*binding));
       }
     }
   }
-  const auto used_of = [&](const std::vector<Binding>& bindings) {
-    std::vector<Binding> kept;
-    std::ranges::copy_if(bindings, std::back_inserter(kept),
-                         [&](const Binding& it) { return used.contains(&it); });
-    return kept;
-  };
-  for (const unsigned index : exchanges) {
-    if (index >= topology_->exchanges.size()) continue;  // Built in.
-    const Exchange& exchange = topology_->exchanges[index];
-    design.exchanges.emplace_back(exchange).bindings = used_of(exchange.bindings);
-  }
+  Design design = routing.excerpt(exchanges, path.queues);
+  keep_bindings_if(design, [&](const Binding& it) { return used.contains(terms_of(it)); });
+  std::erase_if(design.check.accept, [](const Acceptance& risk) { return !risk.fault; });
+  design.consumers.clear();
   for (std::size_t position = 0; position < path.queues.size(); ++position) {
-    const Queue& queue = topology_->queues[path.queues[position]];
     const bool followed = position < path.followed;
-    design.queues.emplace_back(followed ? queue : as_terminus(queue)).bindings =
-        used_of(queue.bindings);
-    if (!followed || !layout_->is_read(path.queues[position])) continue;
+    if (!followed) design.queues[position] = as_terminus(design.queues[position]);
+    if (!followed || !queue_roles_->is_read(path.queues[position])) continue;
     Consumer& consumer =
-        design.consumers.emplace_back(layout_->best_consumer(path.queues[position]));
+        design.consumers.emplace_back(queue_roles_->best_consumer(path.queues[position]));
     if (position > 0) consumer.name += fmt::format("-{}", position + 1);
   }
   if (path.followed == 0) {
-    design.producers = {Layout::best_producer(path.publish)};
+    design.producers = {QueueRoles::best_producer(path.publish)};
   } else {
     add_producer(path.publish, design);
   }
@@ -212,7 +208,7 @@ Design Probes::design_of(const Path& path) {
 void Probes::add_producer(Address publish, Design& design) const {
   Queue& queue = design.queues.front();
   if (!publish.exchange.empty()) {
-    const Topology& routing = layout_->topology();
+    const Topology& routing = queue_roles_->topology();
     const Exchange& real = exchange_at(routing.exchange_index(publish.exchange));
     const bool is_taken =
         std::ranges::count(design.exchanges, real.name, &Exchange::name) > 0 ||
@@ -222,31 +218,29 @@ void Probes::add_producer(Address publish, Design& design) const {
         {.name = publish.exchange, .type = real.type, .durable = true, .at = real.at});
     queue.bindings.push_back({publish.exchange, publish.key});
   }
-  design.producers = {Layout::best_producer(publish)};
+  design.producers = {QueueRoles::best_producer(publish)};
 }
 
 // A probe starts at the last exchange before its queue, so it cannot tell what lies further up.
 void Probes::note_unknown_sources() {
-  std::unordered_map<std::string_view, std::vector<const Exchange*>> fed_by;
-  std::unordered_map<std::string_view, std::string_view> behind_unknown;
-  std::vector<const Exchange*> waiting;
-  for (const Exchange& exchange : topology_->exchanges) {
-    for (const Binding& binding : exchange.bindings) fed_by[binding.exchange].push_back(&exchange);
-    if (exchange.unknown.empty()) continue;
-    behind_unknown.emplace(exchange.name, exchange.unknown);
-    waiting.push_back(&exchange);
-  }
-  while (!waiting.empty()) {
-    const std::string_view source = waiting.back()->name;
-    waiting.pop_back();
-    for (const Exchange* next : fed_by[source]) {
-      if (behind_unknown.emplace(next->name, behind_unknown.at(source)).second)
-        waiting.push_back(next);
+  const Topology& routing = queue_roles_->topology();
+  std::vector<Digraph::Edge> bindings;
+  std::map<Index, std::string_view> behind_unknown;
+  for (const auto& [index, exchange] : ranges::views::enumerate(topology_->exchanges)) {
+    for (const Binding& binding : exchange.bindings) {
+      bindings.emplace_back(routing.exchange_index(binding.exchange), index);
     }
+    if (!exchange.unknown.empty()) behind_unknown.emplace(index, exchange.unknown);
   }
+  std::ranges::sort(bindings);
+  Digraph(routing.exchanges().size(), bindings)
+      .search(behind_unknown | ranges::views::keys | ranges::to<Indexes>,
+              [&](Index /*edge*/, Index from, Index to) {
+                behind_unknown.emplace(to, behind_unknown.at(from));
+              });
   for (unsigned queue = 0; queue < topology_->queues.size(); ++queue) {
     for (const Binding& binding : topology_->queues[queue].bindings) {
-      const auto found = behind_unknown.find(binding.exchange);
+      const auto found = behind_unknown.find(routing.exchange_index(binding.exchange));
       if (found != behind_unknown.end()) unknowns_.emplace(queue, found->second);
     }
   }

@@ -3,7 +3,7 @@
 
 #include <unordered_map>
 
-#include "layout.hpp"
+#include "queue_roles.hpp"
 
 namespace ackcheck {
 
@@ -19,7 +19,7 @@ struct Probe {
 class Probes {
  public:
   // Both must outlive it.
-  Probes(const Design& topology, Layout& layout);
+  Probes(const Design& topology, QueueRoles& roles);
 
   [[nodiscard]] const std::vector<Probe>& all() const { return probes_; }
   // By queue, something on a path through it that the model does not know.
@@ -47,7 +47,7 @@ class Probes {
   void note_unknown_sources();
 
   const Design* topology_;
-  Layout* layout_;
+  QueueRoles* queue_roles_;
   std::vector<std::optional<unsigned>> kinds_;  // Per queue: as it is, and as a terminus.
   std::unordered_map<std::string, unsigned> kind_numbers_;
   std::vector<Probe> probes_;

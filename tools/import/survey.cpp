@@ -3,9 +3,9 @@
 #include <ackcheck/import/survey.hpp>
 #include <ackcheck/model/effective.hpp>
 #include <ackcheck/model/wording.hpp>
-#include <ackcheck/properties/allowance.hpp>
+#include <ackcheck/properties/shared_deadline.hpp>
 #include <ackcheck/sim/budget.hpp>
-#include <ackcheck/sim/crew.hpp>
+#include <ackcheck/sim/thread_pool.hpp>
 #include <ackcheck/traces/wording.hpp>
 #include <algorithm>
 #include <deque>
@@ -71,7 +71,7 @@ void run(std::vector<Trial>& trials, const CheckOptions& options, const Budget& 
   const Limits& whole = options.limits;
   std::atomic<std::size_t> next = 0;
   std::atomic<std::uint64_t> states = 0;
-  Crew(std::clamp<std::size_t>(trials.size(), 1, budget.threads())).run([&](unsigned member) {
+  ThreadPool(std::clamp<std::size_t>(trials.size(), 1, budget.threads())).run([&](unsigned member) {
     for (std::size_t index = next++; index < trials.size(); index = next++) {
       Trial& trial = trials[index];
       if (const auto reason = budget.reason_to_stop()) {
@@ -116,7 +116,7 @@ std::string census_of(const std::deque<Host>& hosts) {
   for (const Host& host : hosts) {
     queues += host.design.queues.size();
     for (unsigned queue = 0; queue < host.design.queues.size(); ++queue)
-      ++roles[host.layout.role_of(queue)];
+      ++roles[host.roles.role_of(queue)];
   }
   return fmt::format("{} in {}: {} taken for work queues, {} for delay queues, {} for parking",
                      counted(queues, "queue"), counted(hosts.size(), "virtual host"),

@@ -42,11 +42,11 @@ std::size_t rank_of(Cause cause, bool is_dead_end) {
 
 std::string route_remark(const Host& host, const Queue& queue) {
   const std::string name = queue.dead_letter_exchange.value_or("");
-  const Topology& topology = host.layout.topology();
+  const Topology& topology = host.roles.topology();
   const unsigned exchange = topology.exchange_index(name);
   const std::string subject = "the dead-letter exchange " + in_quotes(name);
   if (!topology.exchanges()[exchange].exists) return subject + " does not exist";
-  if (!name.empty() && !host.layout.has_bindings(exchange)) return subject + " has no bindings";
+  if (!name.empty() && !host.roles.has_bindings(exchange)) return subject + " has no bindings";
   return subject + " has no route for " +
          (queue.dead_letter_routing_key ? "the key " + in_quotes(*queue.dead_letter_routing_key)
                                         : "a key that the queue's messages can have");

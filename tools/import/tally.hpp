@@ -13,12 +13,12 @@ struct Host {
   Host(std::string its_name, Design its_design)
       : name(std::move(its_name)),
         design(std::move(its_design)),
-        layout(design),
-        probes(design, layout) {}
+        roles(design),
+        probes(design, roles) {}
 
   std::string name;
   Design design;
-  Layout layout;
+  QueueRoles roles;
   Probes probes;
 };
 

@@ -1,2 +1,2 @@
 ackcheck_library(ackcheck_review)
-target_link_libraries(ackcheck_review PUBLIC ackcheck_properties PRIVATE ackcheck_svg)
+target_link_libraries(ackcheck_review PUBLIC ackcheck_fix PRIVATE ackcheck_svg)

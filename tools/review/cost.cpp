@@ -23,11 +23,11 @@ Design pipeline(const Design& design, const PublishMode& mode, QueueType type) {
           .timing = design.timing};
 }
 
-CostPoint point_of(Design design, std::string_view mode, Allowance& allowance) {
+CostPoint point_of(Design design, std::string_view mode, SharedDeadline& deadline) {
   CostPoint point{std::string(mode), design.queues.front().type};
   for (const FaultRow& fault : kFaults) {
     design.check = {.faults = {fault.value}, .max_faults = 1, .messages = 1};
-    if (allowance.check(design).verdict() != Verdict::Holds) point.unsafe.push_back(fault.value);
+    if (deadline.check(design).verdict() != Verdict::Holds) point.unsafe.push_back(fault.value);
   }
   design.consumers.clear();
   point.throughput = throughput_of(design).published;
@@ -39,7 +39,7 @@ CostPoint point_of(Design design, std::string_view mode, Allowance& allowance) {
 Cost cost_of(const Design& design, const CheckOptions& options) {
   Cost cost;
   // These checks are tiny, and a point is worth nothing without them.
-  Allowance unhurried({.limits = {.threads = 1}});
+  SharedDeadline unhurried({.limits = {.threads = 1}});
   for (const QueueType type : {QueueType::Classic, QueueType::Quorum}) {
     for (const PublishMode& mode : kPublishModes)
       cost.points.push_back(point_of(pipeline(design, mode, type), mode.name, unhurried));

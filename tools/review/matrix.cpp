@@ -55,11 +55,12 @@ void add_joint_findings(Matrix& matrix, Guarantee guarantee, const std::vector<F
 struct Task {
   std::size_t row = 0;
   Guarantee guarantee = Guarantee::NoSilentLoss;
-  Allowance::Seconds had = Allowance::Seconds::zero();  // The longest that it has been given.
+  SharedDeadline::Seconds had =
+      SharedDeadline::Seconds::zero();  // The longest that it has been given.
 };
 
-MatrixCell cell_of(const Design& design, Allowance& allowance, Allowance::Seconds limit) {
-  Report whole = allowance.check(design, limit);
+MatrixCell cell_of(const Design& design, SharedDeadline& deadline, SharedDeadline::Seconds limit) {
+  Report whole = deadline.check(design, limit);
   GuaranteeReport& report = whole.guarantees.at(0);
   return {report.verdict, std::move(report.findings),
           report.verdict == Verdict::Inconclusive && whole.stats.seconds >= limit.count()};
@@ -68,16 +69,16 @@ MatrixCell cell_of(const Design& design, Allowance& allowance, Allowance::Second
 // Gives each task an equal share of the time that is left, keeping `spare` shares back, so that no
 // slow cell starves a quick one. Returns the tasks that more time might decide.
 std::vector<Task> fill_cells(Matrix& matrix, const std::vector<Task>& tasks, std::size_t spare,
-                             Allowance& allowance) {
+                             SharedDeadline& deadline) {
   std::vector<Task> open;
   std::size_t shares = tasks.size() + spare;
   for (const auto& [index, guarantee, had] : tasks) {
-    const Allowance::Seconds limit = allowance.left() / shares--;
+    const SharedDeadline::Seconds limit = deadline.left() / shares--;
     if (limit < 2 * had) continue;
     MatrixRow& row = matrix.rows[index];
     const Faults faults = row.faults.empty() ? Faults{} : Faults{row.faults.front()};
     MatrixCell& cell = row.cell(guarantee);
-    cell = cell_of(narrowed(matrix.design, guarantee, faults, row.faults.size()), allowance, limit);
+    cell = cell_of(narrowed(matrix.design, guarantee, faults, row.faults.size()), deadline, limit);
     std::erase_if(cell.findings, [&](const Finding& finding) {
       return finding.faults.size() < row.faults.size();
     });
@@ -88,7 +89,7 @@ std::vector<Task> fill_cells(Matrix& matrix, const std::vector<Task>& tasks, std
 }
 
 // Tries together the asked faults that do no harm alone.
-void try_pairs(Matrix& matrix, Guarantee guarantee, Allowance& allowance, double part) {
+void try_pairs(Matrix& matrix, Guarantee guarantee, SharedDeadline& deadline, double part) {
   const Faults asked = faults_of(matrix.design.check);
   Faults harmless;
   for (const MatrixRow& row : std::span(matrix.rows).subspan(1, kFaults.size())) {
@@ -98,7 +99,7 @@ void try_pairs(Matrix& matrix, Guarantee guarantee, Allowance& allowance, double
   }
   if (harmless.empty()) return;
   const MatrixCell pairs =
-      cell_of(narrowed(matrix.design, guarantee, harmless, 2), allowance, allowance.left() * part);
+      cell_of(narrowed(matrix.design, guarantee, harmless, 2), deadline, deadline.left() * part);
   add_joint_findings(matrix, guarantee, pairs.findings);
   if (pairs.verdict != Verdict::Violated && harmless == asked) {
     matrix.other_pairs.cell(guarantee) = {pairs.verdict, {}, pairs.is_out_of_time};
@@ -124,9 +125,9 @@ GuaranteeSet others_than(GuaranteeSet guarantees) {
   return others;
 }
 
-Matrix start_matrix(const Design& design, Allowance& allowance) {
+Matrix start_matrix(const Design& design, SharedDeadline& deadline) {
   Matrix matrix{
-      design, allowance.check(design, 0.5), {{}}, {.is_asked = design.check.max_faults >= 2}};
+      design, deadline.check(design, 0.5), {{}}, {.is_asked = design.check.max_faults >= 2}};
   for (const FaultRow& fault : kFaults) {
     matrix.rows.push_back(
         {{fault.value},
@@ -139,16 +140,16 @@ Matrix start_matrix(const Design& design, Allowance& allowance) {
 }
 
 void extend_matrix(Matrix& matrix, GuaranteeSet guarantees, const CheckOptions& options) {
-  Allowance allowance(options);
+  SharedDeadline deadline(options);
   std::vector<Task> tasks;
   for (const Guarantee guarantee : guarantees.values()) {
     for (std::size_t row = 0; row <= kFaults.size(); ++row) tasks.push_back({row, guarantee});
   }
   std::size_t columns = guarantees.values().size();
-  const std::vector<Task> open = fill_cells(matrix, tasks, columns, allowance);
-  fill_cells(matrix, open, columns, allowance);
+  const std::vector<Task> open = fill_cells(matrix, tasks, columns, deadline);
+  fill_cells(matrix, open, columns, deadline);
   for (const Guarantee guarantee : guarantees.values()) {
-    try_pairs(matrix, guarantee, allowance, 1.0 / static_cast<double>(columns--));
+    try_pairs(matrix, guarantee, deadline, 1.0 / static_cast<double>(columns--));
   }
 }
 

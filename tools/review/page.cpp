@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include <ackcheck/model/effective.hpp>
-#include <ackcheck/properties/allowance.hpp>
+#include <ackcheck/properties/shared_deadline.hpp>
 #include <ackcheck/traces/wording.hpp>
 #include <algorithm>
 #include <set>

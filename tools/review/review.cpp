@@ -38,13 +38,13 @@ std::array<Design, 3> widening(const Design& design) {
 }
 
 // Notes what `design` gains in findings without the protection.
-void weigh(Worth& worth, const Design& design, const Report& with, Allowance& allowance,
+void weigh(Worth& worth, const Design& design, const Report& with, SharedDeadline& deadline,
            double part) {
-  const Allowance::Seconds left = allowance.left();
+  const SharedDeadline::Seconds left = deadline.left();
   // Less time than the unchanged design took would be wasted.
-  const auto limit = std::clamp(Allowance::Seconds(2 * with.stats.seconds), left * part, left);
+  const auto limit = std::clamp(SharedDeadline::Seconds(2 * with.stats.seconds), left * part, left);
   const Report without =
-      allowance.check(with_overrides(design, overrides_of({worth.removal})), limit);
+      deadline.check(with_overrides(design, overrides_of({worth.removal})), limit);
   const Violations known = violations_of(with);
   for (const Finding* finding : open_findings(without)) {
     if (!known.contains(finding->trace.violation)) worth.prevents.push_back(*finding);
@@ -65,7 +65,7 @@ std::vector<Change> kinds_in_turn(const std::vector<Change>& removals) {
   return ordered;
 }
 
-void add_protections(Review& review, Allowance allowance) {
+void add_protections(Review& review, SharedDeadline deadline) {
   const Design& design = review.matrix.design;
   std::vector<Change> removals = protections_of(design);
   const std::size_t all = removals.size();
@@ -80,14 +80,13 @@ void add_protections(Review& review, Allowance allowance) {
   for (std::size_t stage = 0; stage < designs.size() && !idle.empty(); ++stage) {
     // Most checks are quick, so a slow one may have more than an equal share.
     const double part = std::min(0.5, 2.0 / static_cast<double>(idle.size() + 1));
-    const Report with =
-        stage == 0 ? review.matrix.report : allowance.check(designs.at(stage), part);
+    const Report with = stage == 0 ? review.matrix.report : deadline.check(designs.at(stage), part);
     for (Worth* worth : idle) {
       // A check that cannot end in time would only take time from the table of faults.
-      const bool has_time = allowance.left().count() > with.stats.seconds;
+      const bool has_time = deadline.left().count() > with.stats.seconds;
       worth->is_certain &= has_time;
       if (!has_time) continue;
-      weigh(*worth, designs.at(stage), with, allowance, part);
+      weigh(*worth, designs.at(stage), with, deadline, part);
       tried += stage == 0 ? 1 : 0;
       worth->is_asked = stage == 0 && !worth->prevents.empty();
     }
@@ -132,10 +131,10 @@ std::vector<Difference> only_in(const Matrix& matrix, const Matrix& other) {
   return differences;
 }
 
-Matrix whole_matrix(const Design& design, Allowance allowance) {
-  Matrix matrix = start_matrix(design, allowance);
-  extend_matrix(matrix, guarantees_of(design), allowance.share(0.7));
-  extend_matrix(matrix, others_than(guarantees_of(design)), allowance.share());
+Matrix whole_matrix(const Design& design, SharedDeadline deadline) {
+  Matrix matrix = start_matrix(design, deadline);
+  extend_matrix(matrix, guarantees_of(design), deadline.share(0.7));
+  extend_matrix(matrix, others_than(guarantees_of(design)), deadline.share());
   return matrix;
 }
 
@@ -144,23 +143,23 @@ Matrix whole_matrix(const Design& design, Allowance allowance) {
 bool Comparison::got_worse() const { return std::ranges::any_of(worse, &Difference::is_asked); }
 
 Review review(const Design& design, const CheckOptions& options) {
-  Allowance allowance(options);
-  Review review{start_matrix(design, allowance)};
-  extend_matrix(review.matrix, guarantees_of(design), allowance.share(0.3));
+  SharedDeadline deadline(options);
+  Review review{start_matrix(design, deadline)};
+  extend_matrix(review.matrix, guarantees_of(design), deadline.share(0.3));
   if (review.matrix.report.verdict() == Verdict::Violated)
-    review.fixes = fix(design, allowance.share(0.5));
-  review.cost = cost_of(design, allowance.share(0.2));
-  add_protections(review, Allowance(allowance.share(0.4)));
-  extend_matrix(review.matrix, others_than(guarantees_of(design)), allowance.share());
+    review.fixes = fix(design, deadline.share(0.5));
+  review.cost = cost_of(design, deadline.share(0.2));
+  add_protections(review, SharedDeadline(deadline.share(0.4)));
+  extend_matrix(review.matrix, others_than(guarantees_of(design)), deadline.share());
   return review;
 }
 
 Comparison compare(Design before, Design after, const CheckOptions& options) {
   ask_as_much(before, after);
   ask_as_much(after, before);
-  const Allowance allowance(options);
-  const Matrix old = whole_matrix(before, Allowance(allowance.share(0.5)));
-  const Matrix fresh = whole_matrix(after, Allowance(allowance.share()));
+  const SharedDeadline deadline(options);
+  const Matrix old = whole_matrix(before, SharedDeadline(deadline.share(0.5)));
+  const Matrix fresh = whole_matrix(after, SharedDeadline(deadline.share()));
   return {"before", "after", only_in(fresh, old), only_in(old, fresh),
           is_complete(old.report) && is_complete(fresh.report)};
 }

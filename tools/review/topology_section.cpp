@@ -1,6 +1,6 @@
 #include <ackcheck/model/effective.hpp>
 #include <ackcheck/model/topology.hpp>
-#include <ackcheck/properties/allowance.hpp>
+#include <ackcheck/properties/shared_deadline.hpp>
 #include <ackcheck/traces/svg.hpp>
 #include <ackcheck/traces/topology_picture.hpp>
 #include <ackcheck/traces/wording.hpp>

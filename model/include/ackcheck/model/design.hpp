@@ -2,22 +2,18 @@
 // defaults: protections are off and all faults are on unless the design says otherwise.
 #pragma once
 
+#include <ackcheck/broker/routing.hpp>
+#include <ackcheck/broker/settings.hpp>
 #include <ackcheck/model/faults.hpp>
 #include <ackcheck/model/guarantees.hpp>
-#include <ackcheck/model/versions.hpp>
 #include <cstdint>
-#include <limits>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 namespace ackcheck {
-
-// For `retries: forever` and `max-faults: unlimited`.
-inline constexpr unsigned kUnlimited = std::numeric_limits<unsigned>::max();
 
 // Where something was written. Empty for a design built in code.
 struct Location {
@@ -52,23 +48,6 @@ struct Warning {
   Location at;
 };
 
-// Values of different types never match: 1 is not "1". Void, in a binding, tests for presence.
-using HeaderValue = std::variant<std::monostate, bool, std::int64_t, double, std::string>;
-using HeaderTable = std::map<std::string, HeaderValue>;
-
-enum class HeaderMatch : std::uint8_t { All, Any, AllWithX, AnyWithX };
-ACKCHECK_NAMES(HeaderMatch, "all", "any", "all-with-x", "any-with-x")
-
-struct Binding {
-  std::string exchange;  // The source.
-  std::string key;
-  HeaderMatch match = HeaderMatch::All;
-  HeaderTable headers;
-};
-
-enum class ExchangeType : std::uint8_t { Direct, Topic, Fanout, Headers };
-ACKCHECK_NAMES(ExchangeType, "direct", "topic", "fanout", "headers")
-
 struct Exchange {
   std::string name;
   ExchangeType type = ExchangeType::Direct;
@@ -82,12 +61,6 @@ struct Exchange {
   Origins origins;
   bool internal = false;  // Clients may not publish to it.
 };
-
-enum class QueueType : std::uint8_t { Classic, Quorum, Stream };
-ACKCHECK_NAMES(QueueType, "classic", "quorum", "stream")
-
-enum class Overflow : std::uint8_t { DropHead, RejectPublish, RejectPublishDlx };
-ACKCHECK_NAMES(Overflow, "drop-head", "reject-publish", "reject-publish-dlx")
 
 enum class DeadLetterStrategy : std::uint8_t { AtMostOnce, AtLeastOnce };
 ACKCHECK_NAMES(DeadLetterStrategy, "at-most-once", "at-least-once")
@@ -134,6 +107,7 @@ struct Queue {
   Origins origins;
   // The policies that match it and do not apply, each as a sentence that says why.
   std::vector<std::string> hidden_policies;
+  QueueArguments arguments;
 };
 
 enum class Confirm : std::uint8_t { None, Single, Batch, Async, Transaction };

@@ -12,6 +12,9 @@ std::optional<std::int64_t> delivery_limit_of(const Queue& queue, BrokerVersion 
 bool holds_dead_letters(const Queue& queue);
 // On how many nodes a classic queue lives, its leader included.
 unsigned replicas_of(const Queue& queue, const Broker& broker);
+QueueSettings settings_of(Queue queue, const Broker& broker);
+// Whether messages only wait here until their TTL sends them on.
+bool is_delay_queue(const Queue& queue, bool has_consumer);
 GuaranteeSet guarantees_of(const Queue& queue, const Check& check);
 
 HandlerSteps handler_of(const Consumer& consumer);
@@ -22,6 +25,8 @@ bool has_step(const HandlerSteps& steps, StepKind kind);
 // It passes messages on and has no effect of its own.
 bool is_pure_relay(const Consumer& consumer);
 
+// The sets of headers of which a message takes one. There is at least one.
+std::vector<HeaderTable> header_sets_of(const Producer& producer);
 // How many messages may be unconfirmed at once.
 unsigned window_of(const Producer& producer);
 

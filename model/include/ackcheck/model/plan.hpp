@@ -9,12 +9,12 @@
 
 namespace ackcheck {
 
-using Index = std::uint32_t;
-using Indexes = std::vector<Index>;
-inline constexpr Index kNone = std::numeric_limits<Index>::max();
+// No queue is searched with more copies than this of each message. It is above the 21 deliveries
+// that the default delivery limit allows.
+inline constexpr Index kMostCopies = 24;
 
-// A rising list that never changes. Each queue of a chain stands for the debts of all after it, so
-// only lists that share their storage keep a plan in step with its design.
+// A rising list that never changes. Each queue of a chain stands for the expectations of all after
+// it, so only lists that share their storage keep a plan in step with its design.
 class SharedIndexes {
  public:
   SharedIndexes() = default;
@@ -45,45 +45,19 @@ struct PlanOptions {
   std::vector<std::string> bystanders;
 };
 
-struct QueuePlan {
-  QueueType type = QueueType::Classic;
-  bool durable = false;
-  bool auto_delete = false;
-  bool exclusive = false;
-  bool single_active_consumer = false;
-  bool declared_by_consumer = false;
-  bool has_ttl = false;
-  bool zero_ttl = false;
-  bool expires = false;
-  bool has_length_limit = false;  // In messages or in bytes.
-  Index max_length = kUnlimited;
-  Overflow overflow = Overflow::DropHead;
-  Index delivery_limit = kUnlimited;
-  bool has_dead_letter_exchange = false;
-  bool holds_dead_letters = false;
+struct QueuePlan : QueueSettings {
   EnumSet<DropReason> may_drop;
-  Index replicas = 1;  // More than one: a mirrored classic queue.
-  bool mirrors_keep_their_nodes = false;
-  bool syncs_automatically = false;
-  bool promotes_unsynchronised = false;
-  bool has_consumer_timeout = false;
-
   bool has_consumer = false;
+  bool delays = false;   // It is a delay queue.
   bool watched = false;  // The guarantee applies to it.
   bool bystander = false;
-  bool reached = false;            // Some copy can get here.
-  bool fillable = false;           // Copies of the checked messages might reach its length limit.
-  bool remembers_removed = false;  // A fault can bring a removed message back.
-  bool tracks_redelivered = true;  // Only reduce() clears it.
+  bool reached = false;   // Some copy can get here.
+  bool fillable = false;  // Copies of the checked messages might reach its length limit.
   Indexes instances;
   Indexes exchanges;  // The declared ones that it is bound to.
-  Index debt = kNone;
+  Index expectation = kNone;
   Index place = 0;
 
-  // Whether a subscriber makes a difference even while it holds no message.
-  [[nodiscard]] bool counts_subscribers() const {
-    return auto_delete || exclusive || expires || zero_ttl || max_length == 0;
-  }
   // Messages stay here for good.
   [[nodiscard]] bool parks() const { return !has_consumer && !has_ttl; }
   friend bool operator==(const QueuePlan&, const QueuePlan&) = default;
@@ -98,7 +72,7 @@ struct ProducerPlan {
   bool reconcile = false;
   bool stands_in = false;    // For the stage before, which answers for a publish that fails.
   Indexes routes;            // One for each key with each set of headers.
-  Indexes wrong_key_routes;  // Likewise: the same debts, under a key that does not pay them.
+  Indexes wrong_key_routes;  // Likewise: the same expectations, under a key that does not pay them.
   Indexes keys;              // The indexes into those that a message may take.
 
   friend bool operator==(const ProducerPlan&, const ProducerPlan&) = default;
@@ -128,7 +102,7 @@ class HandlerCode {
   static constexpr Index kFirstFrame = 1U << 16U;  // Above any index into a program.
 
   virtual ~HandlerCode() = default;
-  virtual Index start(Index instance, Index message, Index form, bool redelivered) = 0;
+  virtual Index start(Index instance, Index message, Index copy_kind, bool redelivered) = 0;
   // Kind::Code for a step that leaves the model alone, and for 0: code that has not started.
   [[nodiscard]] virtual const Instruction& awaited(Index frame) const = 0;
   // Runs on to the next step. Returns false if the code ends by failing.
@@ -136,17 +110,14 @@ class HandlerCode {
   virtual void destroy(Index frame) = 0;
 };
 
-struct ConsumerPlan {
-  Index queue = 0;
-  bool auto_ack = false;
-  Index prefetch = kUnlimited;
+struct ConsumerPlan : ConsumerSettings {
   Index concurrency = 1;
   Index max_attempts = kUnlimited;
   Deduplicate deduplicate = Deduplicate::None;
   bool sends_stale_acks = false;
   bool requeue_counts = true;  // Towards the delivery limit.
   bool publishes = false;
-  bool calm = false;  // No delivery disturbs another. Only reduce() sets it.
+  bool disturbs_nothing = false;  // No delivery disturbs another. Only reduce() sets it.
   // The handler starts at 0, and each list of failure steps where these say.
   std::vector<Instruction> program;
   Index on_failure = 0;
@@ -155,7 +126,7 @@ struct ConsumerPlan {
   Index on_second_failure = 0;  // A requeue, then the end.
   Index marks = kNone;          // Its column in the table of markers and attempts.
   Index place = 0;
-  HandlerCode* code = nullptr;  // Only a roomy world heeds it.
+  HandlerCode* code = nullptr;  // Only a growable world heeds it.
 
   friend bool operator==(const ConsumerPlan&, const ConsumerPlan&) = default;
 };
@@ -175,115 +146,77 @@ struct PublisherPlan {
   friend bool operator==(const PublisherPlan&, const PublisherPlan&) = default;
 };
 
-struct ExchangePlan {
-  bool exists = true;
-  bool survives_restart = true;
-  bool built_in = false;
-
-  friend bool operator==(const ExchangePlan&, const ExchangePlan&) = default;
-};
-
 // What a message can be owed to: a queue, or "someone" where it is sent to no queue at all.
-struct DebtPlan {
+struct ExpectedDeliveryPlan {
   Index queue = kNone;
   Index place = 0;  // The queue, or whoever sends to no queue.
   bool watched = false;
   bool needs_processing = false;  // For at-least-once.
 
-  friend bool operator==(const DebtPlan&, const DebtPlan&) = default;
+  friend bool operator==(const ExpectedDeliveryPlan&, const ExpectedDeliveryPlan&) = default;
 };
 
-// The debts that a copy stands for. Those that it keeps are the ones whose loss is looked for.
-struct Standing {
-  SharedIndexes debts;
-  SharedIndexes kept;
+// The expected deliveries that a copy stands for, each an index into NamelessPlan::expectations.
+struct ExpectedDeliveries {
+  SharedIndexes all;
+  SharedIndexes tracked;  // Those whose loss is looked for.
 
-  friend bool operator==(const Standing&, const Standing&) = default;
+  friend bool operator==(const ExpectedDeliveries&, const ExpectedDeliveries&) = default;
 };
 
 // All that is fixed about a copy in a queue, whichever message it is a copy of.
-struct Form {
+struct CopyKind {
   Index queue = 0;
   Index label = 0;
   bool persistent = false;
-  bool shelved = false;  // It waits in an owed queue that nobody processes.
-  Standing standing;
-  SharedIndexes pays;
+  bool unread = false;  // It waits in an owed queue that nobody processes.
+  ExpectedDeliveries expected;
+  SharedIndexes meets;  // The expected deliveries that processing it fulfils.
   // The routes on which it can leave.
   Index rejected = kNone;
   Index died = kNone;  // Of any other cause.
   Indexes published;
 
-  friend bool operator==(const Form&, const Form&) = default;
+  friend bool operator==(const CopyKind&, const CopyKind&) = default;
 };
 
 // All that is fixed about one way of publishing or dead-lettering a message.
-struct Route {
-  // An exchange on the way. Hops are named by their bit in a mask; the first is where it starts.
-  struct Hop {
-    Index exchange = 0;
-    Indexes next_hops;
-    Indexes queues;
-    Index alternate = kNone;
-
-    friend bool operator==(const Hop&, const Hop&) = default;
-  };
-  struct Target {
-    Index queue = 0;
-    Index form = 0;
-    bool usual = true;  // It is reached while nothing has vanished.
-    Indexes from_hops;
-
-    friend bool operator==(const Target&, const Target&) = default;
-  };
-
-  Index exchange = 0;
+struct Route : Routing {
   Index label = 0;
   Index place = 0;  // Of the sender.
   bool persistent = false;
-  bool mandatory = false;
-  bool confirmed = false;
   EnumSet<Outcome> ignores;
-  Standing standing;
-  std::vector<Target> targets;
-  std::vector<Hop> hops;    // Empty if nothing on the way can vanish.
-  bool cycles = false;      // The cycle rule took a target away.
-  bool opaque = false;      // It passes an exchange that the model does not know.
+  ExpectedDeliveries expected;
   bool hands_over = false;  // To later stages: its targets only answer.
 
   friend bool operator==(const Route&, const Route&) = default;
 };
 
 // What applies to all the actors of a plan.
-struct PlanSettings {
+struct PlanSettings : BrokerSettings {
   Guarantee guarantee = Guarantee::NoSilentLoss;
-  BrokerVersion version = BrokerVersion::V4_2;
-  Index nodes = 1;
   Index messages = 0;  // Per producer.
   Faults faults;
   Index max_faults = 0;
   bool watches_producers = false;
   bool reconciles = false;
-  bool has_streams = false;
-  bool exchanges_may_vanish = false;
-  bool flags_failed_dead_letters = false;  // D20
-  Reductions reductions;                   // Only reduce() sets any.
+  Reductions reductions;  // Only reduce() sets any.
 
   friend bool operator==(const PlanSettings&, const PlanSettings&) = default;
 };
 
-// Two designs with equal blueprints behave alike, whatever their names. Any index in it is
-// renumbered in parts/excerpt.cpp.
-struct Blueprint : PlanSettings {
+// Two designs with equal nameless plans behave alike, whatever their names. Any index in it is
+// renumbered in reductions/excerpt.cpp.
+struct NamelessPlan : PlanSettings {
   Index mark_columns = 0;
-  std::vector<ExchangePlan> exchanges;
+  std::vector<ExchangeSettings> exchanges;
   std::vector<QueuePlan> queues;
   std::vector<ProducerPlan> producers;
   std::vector<ConsumerPlan> consumers;
   std::vector<InstancePlan> instances;
   std::vector<PublisherPlan> publishers;
-  std::vector<DebtPlan> debts;
-  std::vector<Form> forms;
+  std::vector<ExpectedDeliveryPlan> expectations;
+  std::vector<CopyKind> copy_kinds;
   std::vector<Route> routes;
 
   [[nodiscard]] Index total_messages() const { return messages * producers.size(); }
@@ -293,7 +226,7 @@ struct Blueprint : PlanSettings {
     return guarantee == Guarantee::AtLeastOnce || guarantee == Guarantee::Progress ||
            (guarantee == Guarantee::NoSilentLoss && reconciles);
   }
-  friend bool operator==(const Blueprint&, const Blueprint&) = default;
+  friend bool operator==(const NamelessPlan&, const NamelessPlan&) = default;
 };
 
 struct Label {
@@ -306,7 +239,7 @@ struct Label {
   }
 };
 
-struct Plan : Blueprint {
+struct Plan : NamelessPlan {
   std::vector<Actor> places;  // The producers, then the queues, then the consumers.
   std::vector<std::string> exchange_names;
   std::vector<Label> labels;
@@ -317,7 +250,7 @@ struct Plan : Blueprint {
 };
 
 // The exact model. The design must be valid. Throws InputError if its copies can take too many
-// forms.
+// copy kinds.
 Plan compile(const Design& design, const PlanOptions& options = {});
 
 }  // namespace ackcheck

@@ -5,7 +5,7 @@
 
 namespace ackcheck {
 
-// Each has its list in parts/admission.cpp, and its argument beside its code.
+// Each has its list in reductions/admission.cpp, and its argument beside its code.
 enum class Reduction : std::uint8_t {
   // These divide the work.
   Branches,
@@ -21,7 +21,7 @@ enum class Reduction : std::uint8_t {
   ShortOutages,
   QuietStops,
   Forgetting,
-  ClosedDebts,
+  NothingExpected,
   OneCopy,
   // These add runs that the model lacks, so a trace may turn out not to be real.
   SurplusCopies,
@@ -36,12 +36,5 @@ using Reductions = EnumSet<Reduction>;
 
 inline constexpr Reductions kAbstractions = {Reduction::Stages, Reduction::SurplusCopies,
                                              Reduction::MergedDeadConnections};
-
-// What a design makes use of: each setting that is not at its default, such as "queues.max-length"
-// or "queues.type=quorum", each "step.ack" and each "fault.backlog".
-std::vector<std::string> features_of(const Design& design);
-
-// The reductions that list the guarantee and every one of the features.
-Reductions admitted_for(const std::vector<std::string>& features, Guarantee guarantee);
 
 }  // namespace ackcheck

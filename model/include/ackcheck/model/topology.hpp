@@ -1,14 +1,12 @@
 // Routing: which queues a message reaches.
 #pragma once
 
+#include <ackcheck/broker/exchanges.hpp>
 #include <ackcheck/model/design.hpp>
-#include <string_view>
-#include <unordered_map>
+#include <ackcheck/model/graph.hpp>
+#include <set>
 
 namespace ackcheck {
-
-bool topic_matches(std::string_view pattern, std::string_view key);
-bool headers_match(const Binding& binding, const HeaderTable& headers);
 
 // The exchanges, queues and bindings of a design, indexed. The design must outlive it.
 class Topology {
@@ -31,6 +29,12 @@ class Topology {
     std::vector<unsigned> queues;            // Through ordinary bindings alone.
     std::vector<unsigned> alternate_queues;  // Only by way of an alternate exchange.
     std::vector<unsigned> exchanges;         // All that the message passes.
+
+    [[nodiscard]] std::vector<unsigned> all_queues() const {
+      std::vector<unsigned> all = queues;
+      all.insert(all.end(), alternate_queues.begin(), alternate_queues.end());
+      return all;
+    }
   };
 
   explicit Topology(const Design& design);
@@ -47,23 +51,34 @@ class Topology {
   // Where a message goes while everything that the design declares exists.
   [[nodiscard]] Reach reach(const std::string& exchange, const std::string& key,
                             const HeaderTable& headers = {}) const;
+  // Whether the message passes an exchange that the model does not know.
+  [[nodiscard]] bool is_opaque(const Reach& reach) const;
+  [[nodiscard]] const std::vector<const Consumer*>& consumers_of(unsigned queue) const {
+    return consumers_[queue];
+  }
+  // From each exchange to its alternate, and to those that are bound to it.
+  [[nodiscard]] Digraph exchange_graph() const;
+  // The design with only these exchanges and queues, the consumers of the queues, and no producer.
+  [[nodiscard]] Design excerpt(const std::set<unsigned>& exchanges,
+                               std::span<const unsigned> queues) const;
   // A key that only catch-all bindings match.
   [[nodiscard]] const std::string& wrong_key() const { return wrong_key_; }
 
  private:
   unsigned add_exchange(const std::string& name);
-  void add_edge(const Edge& edge, const std::string& key);
+  void add_edge(const Edge& edge);
 
+  const Design* design_;
   std::vector<ExchangeNode> exchanges_;
   std::vector<Edge> edges_;
   std::unordered_map<std::string, unsigned> exchange_indexes_;
   std::unordered_map<std::string, unsigned> queue_indexes_;
-  // Per exchange: the edges that match one key exactly, and those that have to be tried.
-  std::vector<std::unordered_map<std::string, std::vector<unsigned>>> exact_edges_;
-  std::vector<std::vector<unsigned>> pattern_edges_;
-  // A topic pattern with a plain word is only tried on keys that have that word.
-  std::vector<std::unordered_map<std::string_view, std::vector<unsigned>>> word_edges_;
+  std::vector<BindingIndex> bindings_;  // Per exchange that exists.
+  Indexes default_edges_;               // Per queue, as is the next.
+  std::vector<std::vector<const Consumer*>> consumers_;
   std::string wrong_key_;
 };
+
+void keep_bindings_if(Design& design, const std::function<bool(const Binding&)>& is_kept);
 
 }  // namespace ackcheck

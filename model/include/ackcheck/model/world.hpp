@@ -18,20 +18,6 @@ struct Action {
   friend bool operator==(Action, Action) = default;
 };
 
-// Decides what an action leaves open.
-class Chooser {
- public:
-  virtual ~Chooser() = default;
-  // Returns a number below `options`, which is at least 2.
-  virtual Index choose(Question question, Index about, Index options) = 0;
-  // Returns one of the values.
-  virtual Index choose_from(Question question, Index about, std::span<const Index> values) {
-    return values[values.size() < 2 ? 0 : choose(question, about, values.size())];
-  }
-  // A question that the rules answer themselves. A trace records a yes, and playing it repeats it.
-  virtual bool decided(Question /*question*/, Index /*about*/, bool answer) { return answer; }
-};
-
 // A cause at a place, in a plan's indexes.
 struct Breach {
   Cause cause = Cause::None;
@@ -125,22 +111,5 @@ class World {
   virtual std::uint64_t fingerprint() = 0;
   [[nodiscard]] virtual const Coverage& coverage() const = 0;
 };
-
-// A world whose containers grow as needed, and which can tell what happens in it.
-class RoomyWorld : public World {
- public:
-  [[nodiscard]] virtual std::unique_ptr<RoomyWorld> clone() const = 0;
-  // Until the next reset, it bounds repeats and renumbers tags as a search does. Then a loop comes
-  // back to the same state.
-  virtual void bound_repeats() = 0;
-  // Whether what the producer sends next is a message that has failed, and not a new one.
-  [[nodiscard]] virtual bool would_resend(Index producer) const = 0;
-  // Each later action adds its events to the list. Null stops that.
-  virtual void observe(std::vector<RawEvent>* events) = 0;
-  // Its messages bear their indexes in the plan, and its name is left empty.
-  [[nodiscard]] virtual QueueContents contents(Index queue, std::size_t most_shown) const = 0;
-};
-
-std::unique_ptr<RoomyWorld> make_roomy_world(const Plan& plan);
 
 }  // namespace ackcheck

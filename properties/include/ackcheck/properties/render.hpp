@@ -2,8 +2,8 @@
 #pragma once
 
 #include <ackcheck/properties/estimate.hpp>
-#include <ackcheck/properties/fix.hpp>
 #include <ackcheck/properties/overview.hpp>
+#include <ackcheck/properties/remedies.hpp>
 
 namespace ackcheck {
 
@@ -45,11 +45,6 @@ std::string replay_text(const Trace& trace, const Replay& replay,
 std::string replay_json(const Trace& trace, const Replay& replay,
                         const RenderOptions& options = {});
 
-std::string fix_text(const Design& design, const FixReport& report,
-                     const RenderOptions& options = {});
-std::string fix_json(const Design& design, const FixReport& report,
-                     const RenderOptions& options = {});
-
 std::string estimate_text(const Design& design, const Estimate& estimate);
 std::string estimate_json(const Estimate& estimate);
 
@@ -68,13 +63,6 @@ std::string verdict_words(const GuaranteeReport& report);
 std::vector<Fact> scope_of(const Design& design, const GuaranteeReport& report);
 // What all the answers rest on.
 std::vector<Fact> scope_of(const Design& design, const Report& report);
-// What a fix does to each guarantee, and how to try it.
-std::vector<Fact> facts_of(const Fix& fix, const RenderOptions& options);
-// The line of YAML to write, and where.
-std::string yaml_line(const Edit& edit);
-std::string where_words(const Edit& edit);
-// How far the search for a fix went, as a sentence.
-std::string search_words(const FixReport& report);
 
 // To two digits, as befits an estimate.
 std::string roughly(double number);

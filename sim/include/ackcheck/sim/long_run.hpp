@@ -38,7 +38,7 @@ class LongRun {
   const Budget& budget_;
   std::int64_t& events_left_;
   std::uint64_t patience_;  // More steps than one message takes to come to rest.
-  std::unique_ptr<RoomyWorld> world_;
+  std::unique_ptr<GrowableWorld> world_;
   std::vector<RawEvent> events_;  // Of the last step.
   Steps steps_;
   bool has_breach_ = false;

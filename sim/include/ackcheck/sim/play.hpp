@@ -20,9 +20,9 @@ Played play(const Plan& plan, World& world, const Steps& steps, const Breach& wa
 Run record(const Plan& plan, const Steps& steps, Index culprit = kNone);
 
 // Turns a world's events into those that people read.
-class Narrator {
+class EventNamer {
  public:
-  explicit Narrator(const Plan& plan) : plan_(&plan) {}
+  explicit EventNamer(const Plan& plan) : plan_(&plan) {}
 
   Event name(const RawEvent& event);
   // Messages get their numbers as they first come up.

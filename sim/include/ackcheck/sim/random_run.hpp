@@ -2,9 +2,9 @@
 #pragma once
 
 #include <ackcheck/sim/budget.hpp>
-#include <ackcheck/sim/pace.hpp>
-#include <ackcheck/sim/random.hpp>
-#include <ackcheck/sim/traps.hpp>
+#include <ackcheck/sim/checkpoint_timer.hpp>
+#include <ackcheck/sim/scheduler.hpp>
+#include <ackcheck/sim/stuck_states.hpp>
 
 namespace ackcheck {
 
@@ -13,7 +13,7 @@ struct RunOutcome {
 
   End end = End::DeadEnd;
   std::uint64_t steps = 0;
-  std::uint64_t trap_states = 0;  // Passed in the look for a loop.
+  std::uint64_t loop_states = 0;  // Passed in the look for a loop.
   std::vector<Breach> found;      // The first of each kind.
 };
 
@@ -23,7 +23,7 @@ struct Draining {
 };
 
 // Each seed picks its own mix and rates of faults, then heals and lets the system drain.
-class RandomRunner : private Chooser {
+class RandomRunner {
  public:
   RandomRunner(const Plan& plan, const Budget& budget, Draining draining = {});
 
@@ -36,30 +36,26 @@ class RandomRunner : private Chooser {
   [[nodiscard]] const Coverage& coverage() const { return world_->coverage(); }
 
  private:
-  Index choose(Question question, Index about, Index options) override;
   void inject_faults();
   bool strike(Faults mix);
   // Returns false at a dead end, or when the budget is used up.
   bool walk(std::uint64_t steps, bool healed);
   void drain();
-  bool is_trapped();
+  bool is_stuck();
   void take(Action action);
   void note(const Breach& breach);
 
   const Plan& plan_;
   std::vector<Focus> parts_;  // Loops are looked for in one at a time.
   const Budget& budget_;
-  std::unique_ptr<RoomyWorld> world_;
+  std::unique_ptr<GrowableWorld> world_;
   Index usual_steps_;  // Of a run without faults, roughly.
   Draining draining_;
-  Pace pace_;
-  Random random_{0};
-  std::uint64_t slow_kinds_ = 0;  // A bit for each kind of action that this run tends to put off.
-  Index staying_power_ = 1;       // In this run, a lasting fault ends at one in so many chances.
+  CheckpointTimer timer_;
+  Scheduler scheduler_{0};
   std::optional<Breach> wanted_;  // The run stops at it, and its steps are recorded.
   Steps record_;
   RunOutcome outcome_;
-  std::vector<Action> candidates_;
 };
 
 }  // namespace ackcheck

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <ackcheck/sim/budget.hpp>
+#include <ackcheck/sim/packed_world.hpp>
 #include <ackcheck/sim/steps.hpp>
 
 namespace ackcheck {
 
-struct Counterexample {
+struct SearchFinding {
   Breach breach;
   Steps steps;  // The last is the breach, or they lead to a state with no way out.
 };
@@ -14,11 +15,14 @@ struct Counterexample {
 struct SearchOptions {
   std::uint64_t most_states = kNone / 2;
   std::optional<std::size_t> enough_findings;  // With so many, the search counts as complete.
+  // The search needs nothing but a world, and its plan's bounds.
+  std::function<std::unique_ptr<PackedWorld>(const Plan&, const Capacities&)> make_world =
+      make_packed_world;
 };
 
 struct SearchResult {
-  std::vector<Counterexample> found;  // The first of each kind, with the fewest faults.
-  std::vector<std::string> gaps;      // Why it is not complete.
+  std::vector<SearchFinding> found;  // The first of each kind, with the fewest faults.
+  std::vector<std::string> gaps;     // Why it is not complete.
   std::optional<unsigned> faults_covered;
   Coverage coverage;
   std::uint64_t states = 0;

@@ -1,7 +1,7 @@
 // A step is an action with the answers to its questions. A list of steps is a run.
 #pragma once
 
-#include <ackcheck/model/world.hpp>
+#include <ackcheck/sim/growable_world.hpp>
 
 namespace ackcheck {
 

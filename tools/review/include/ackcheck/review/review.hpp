@@ -1,7 +1,7 @@
 // A design review (docs/review.md): many checks of one design, and the page that tells of them.
 #pragma once
 
-#include <ackcheck/properties/render.hpp>
+#include <ackcheck/fix/fix.hpp>
 
 namespace ackcheck {
 

@@ -1,0 +1,17 @@
+# The targets are compiled in every build, so that they keep up; tools/dev/fuzz/run links and runs them.
+option(ACKCHECK_FUZZ "Link the libFuzzer targets (needs clang)" OFF)
+
+foreach(name design definitions spring trace reductions)
+  if(ACKCHECK_FUZZ)
+    add_executable(fuzz_${name} ${name}.cpp)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${name}.cpp)
+  endif()
+  ackcheck_target_defaults(fuzz_${name})
+  target_link_libraries(fuzz_${name} PRIVATE ackcheck_formats)
+endforeach()
+target_link_libraries(fuzz_reductions PRIVATE differential)
+target_link_libraries(fuzz_trace PRIVATE ackcheck_traces)
+target_link_libraries(fuzz_definitions PRIVATE ackcheck_import)
+target_link_libraries(fuzz_spring PRIVATE ackcheck_import)
