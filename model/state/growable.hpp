@@ -1,11 +1,10 @@
 // Containers that grow, for runs of any length. No step copies or scans the whole state.
 #pragma once
 
-#include <ackcheck/sim/growable_world.hpp>
-#include <ackcheck/sim/packed_world.hpp>
+#include <ackcheck/broker/index.hpp>
 #include <algorithm>
 
-namespace ackcheck::growable {
+namespace ackcheck::ACKCHECK_HOST {
 
 inline constexpr bool kPacked = false;
 
@@ -95,4 +94,4 @@ class List {
   Index size_ = 0;
 };
 
-}  // namespace ackcheck::growable
+}  // namespace ackcheck::ACKCHECK_HOST

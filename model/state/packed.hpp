@@ -1,10 +1,11 @@
 // Views of one flat block of bytes. Whatever is unused is zero, so equal states have equal bytes.
 #pragma once
 
-#include <ackcheck/sim/packed_world.hpp>
+#include <ackcheck/model/container.hpp>
+#include <span>
 #include <type_traits>
 
-namespace ackcheck::ACKCHECK_RULES {
+namespace ackcheck::ACKCHECK_HOST {
 
 inline constexpr bool kPacked = true;
 
@@ -59,10 +60,15 @@ class Table {
 template <class T>
 class List {
  public:
-  void bind(StateLayout& layout, const Capacities& capacities, Container container, Index place) {
+  // One that is never bound stays empty.
+  List() = default;
+  List(const List& /*unbound*/) {}
+  List& operator=(const List&) = delete;
+
+  void bind(StateLayout& layout, Index capacity, Container container, Index place) {
     container_ = container;
     place_ = place;
-    capacity_ = capacities.of(container, place);
+    capacity_ = capacity;
     size_ = capacity_ == 0 ? &no_size_ : layout.take<Small>(1);
     items_ = layout.take<T>(capacity_);
   }
@@ -94,11 +100,11 @@ class List {
 
  private:
   T* items_ = nullptr;
-  Small* size_ = nullptr;
+  Small* size_ = &no_size_;
   Index capacity_ = 0;
   Index place_ = 0;
   Container container_ = Container::Entries;
   Small no_size_ = 0;
 };
 
-}  // namespace ackcheck::ACKCHECK_RULES
+}  // namespace ackcheck::ACKCHECK_HOST

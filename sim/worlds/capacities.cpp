@@ -30,6 +30,7 @@ Capacities::Capacities(const NamelessPlan& plan)
     const std::uint64_t window = std::min(producer.window, plan.messages);
     const bool resends = producer.retries > 0 || producer.outbox;
     set(Container::Publishes, place, window + (times_out ? faults : 0));
+    set(Container::Unsettled, place, producer.confirm == Confirm::None ? 0 : window);
     set(Container::Failed, place, producer.reconcile ? plan.messages : (resends ? window : 0));
     const std::uint64_t tries = producer.outbox ? faults : producer.retries;
     copies += plan.messages + std::min(faults * window, tries * plan.messages);

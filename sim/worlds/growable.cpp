@@ -1,7 +1,10 @@
+#define ACKCHECK_HOST growable
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "model/rules/world_base.hpp"
+#include <ackcheck/sim/growable_world.hpp>
+
+#include "world_base.hpp"
 
 namespace ackcheck::growable {
 namespace {
@@ -83,10 +86,10 @@ class Growable final : public WorldBase<GrowableWorld> {
       if (entry.status == Status::Removed) continue;
       auto status = QueuedMessage::Status::Unacked;
       if (entry.status == Status::Ready) status = QueuedMessage::Status::Ready;
-      if (entry.status == Status::DeadLetter) status = QueuedMessage::Status::DeadLetter;
+      if (entry.is_held()) status = QueuedMessage::Status::DeadLetter;
       const bool on_disk =
-          entry.written && queue.plan->durable && sys().copy_kind(entry.copy_kind).persistent;
-      contents.head.push_back({entry.message, status, on_disk, is_flagged(queue, entry)});
+          entry.written && queue.settings->durable && sys().kind_of(entry.copy).persistent;
+      contents.head.push_back({entry.copy.message, status, on_disk, is_flagged(queue, entry)});
     }
     return contents;
   }

@@ -1,3 +1,4 @@
+#define ACKCHECK_HOST narrow
 #define ACKCHECK_PACKED_BYTES 1
 #include "packed.hpp"
 #include "packed_worlds.hpp"

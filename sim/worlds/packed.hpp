@@ -4,13 +4,14 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <ackcheck/sim/packed_world.hpp>
 #include <cstring>
 #include <numeric>
 
-#include "model/rules/reductions.hpp"
-#include "model/rules/world_base.hpp"
+#include "../reductions/states.hpp"
+#include "world_base.hpp"
 
-namespace ackcheck::ACKCHECK_RULES {
+namespace ackcheck::ACKCHECK_HOST {
 
 class Packed final : public WorldBase<PackedWorld> {
  public:
@@ -29,10 +30,10 @@ class Packed final : public WorldBase<PackedWorld> {
   std::uint64_t fingerprint() override { return XXH3_64bits(bytes_.data(), bytes_.size()); }
 
   std::optional<Action> eager_action(bool faults_remain) override {
-    return ACKCHECK_RULES::eager_action(sys(), faults_remain);
+    return ACKCHECK_HOST::eager_action(sys(), faults_remain);
   }
-  void forget(bool faults_remain) override { ACKCHECK_RULES::forget(sys(), faults_remain); }
-  bool can_be_skipped() override { return ACKCHECK_RULES::can_be_skipped(sys()); }
+  void forget(bool faults_remain) override { ACKCHECK_HOST::forget(sys(), faults_remain); }
+  bool can_be_skipped() override { return ACKCHECK_HOST::can_be_skipped(sys()); }
 
   // The instances of a consumer have one plan, and only an entry's holder refers to one. So the
   // state is as good as the one with their parts sorted and the holders renamed to match.
@@ -46,8 +47,8 @@ class Packed final : public WorldBase<PackedWorld> {
     for (const Queue& queue : sys().queues) {
       for (const Entry& entry : queue.entries) {
         if (entry.status != Status::Unacked) continue;
-        const Small holder = small(rank_[entry.holder]);
-        const auto offset = reinterpret_cast<const std::byte*>(&entry.holder) - bytes_.data();
+        const Small holder = small(rank_[entry.subscription]);
+        const auto offset = reinterpret_cast<const std::byte*>(&entry.subscription) - bytes_.data();
         std::memcpy(sorted_.data() + offset, &holder, sizeof holder);
       }
     }
@@ -65,12 +66,12 @@ class Packed final : public WorldBase<PackedWorld> {
     for_each_fixed_part(
         sys(),
         [&]<class T>(Cell<T>& cell) {
-          if (std::is_same_v<T, InstanceState>) starts_.push_back(layout.used());
+          if (std::is_same_v<T, SubscriptionState>) starts_.push_back(layout.used());
           cell.bind(layout);
         },
         [&](auto& table, std::size_t size) { table.bind(layout, size); },
         [&](auto& list, Container container, Index place) {
-          list.bind(layout, capacities, container, place);
+          list.bind(layout, capacities.of(container, place), container, place);
         });
     starts_.push_back(layout.used());
     return layout.used();
@@ -85,7 +86,7 @@ class Packed final : public WorldBase<PackedWorld> {
     std::ranges::fill(rank_, kNone);
     for (const Queue& queue : sys().queues) {
       for (Index at = queue.entries.size(); at-- > 0;) {
-        if (queue.entries[at].status == Status::Unacked) rank_[queue.entries[at].holder] = at;
+        if (queue.entries[at].status == Status::Unacked) rank_[queue.entries[at].subscription] = at;
       }
     }
     const auto comes_first = [&](Index a, Index b) {
@@ -107,4 +108,4 @@ class Packed final : public WorldBase<PackedWorld> {
   Indexes order_;
 };
 
-}  // namespace ackcheck::ACKCHECK_RULES
+}  // namespace ackcheck::ACKCHECK_HOST

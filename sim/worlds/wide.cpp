@@ -1,3 +1,4 @@
+#define ACKCHECK_HOST wide
 #define ACKCHECK_PACKED_BYTES 2
 #include "packed.hpp"
 #include "packed_worlds.hpp"
