@@ -9,22 +9,10 @@
 #include <utility>
 
 #include "scope.hpp"
-#include "trace_validator.hpp"
+#include "true_size.hpp"
 
 namespace ackcheck {
 namespace {
-
-// In all the long runs of one guarantee. A run that is kept takes about 500 bytes for each.
-constexpr std::int64_t kMostEventsShown = 500'000;
-constexpr std::int64_t kMostEventsTried = 20'000'000;
-
-// A number that was made smaller, at one queue.
-struct Scaled {
-  Index queue = 0;
-  std::uint64_t by = 0;         // How many more copies it takes to reach the true number.
-  std::optional<Step> sending;  // What piles up there. Unset where copies multiply.
-  unsigned poisoned = 0;        // How many poison messages it takes to fill the true windows.
-};
 
 // The prefetch windows of a queue's consumers.
 struct Windows {
@@ -100,11 +88,12 @@ class Scaling {
     const GuaranteeReport report = examine(small_, in_full);
     result.stats.states += report.stats.states;
     result.stats.transitions += report.stats.transitions;
+    TrueSize true_size(design_, plan_, scaled_, small_->check.messages, budget_);
     for (const Finding& finding : report.findings) {
       const Violation& violation = finding.trace.violation;
       if (has_finding(known.findings, violation) || has_finding(result.findings, violation))
         continue;
-      if (std::optional<Finding> real = at_true_size(finding)) {
+      if (std::optional<Finding> real = true_size.run_of(finding)) {
         real->trace.seed = finding.trace.seed;
         result.findings.push_back(std::move(*real));
       } else if (in_full && !finding.accepted) {
@@ -171,92 +160,12 @@ class Scaling {
     scaled_.push_back({pile.queue, true_room - room, sending_of(pile)});
   }
 
-  std::optional<Finding> at_true_size(const Finding& small_finding) {
-    const Violation& violation = small_finding.trace.violation;
-    // The number at the place of the finding is the likeliest to matter.
-    std::vector<Scaled> order = scaled_;
-    std::ranges::stable_partition(order, [&](const Scaled& each) {
-      return plan_.places[plan_.queues[each.queue].place] == violation.place;
-    });
-    for (const Scaled& scaled : order) {
-      if (std::cmp_greater(scaled.by, events_shown_left_) || budget_.reason_to_stop()) continue;
-      auto large = std::make_shared<Design>(design_);
-      if (scaled.sending) give_messages(large->check, small_->check.messages + scaled.by);
-      TraceValidator validator(large, plan_.guarantee);
-      const Trace& trace = small_finding.trace;
-      const Steps steps = validator.find_steps(
-          {trace.steps.begin(),
-           trace.steps.begin() + trace.loop_start.value_or(trace.steps.size())});
-      std::optional<Finding> real = scaled.sending
-                                        ? after_piling_up(validator, violation, steps, scaled)
-                                        : with_flood(validator, violation, steps, scaled);
-      if (real) return real;
-    }
-    return std::nullopt;
-  }
-
-  // Piles messages up until no more room is left than the small design has, then takes its steps.
-  std::optional<Finding> after_piling_up(TraceValidator& validator, const Violation& violation,
-                                         const Steps& steps, const Scaled& scaled) {
-    return show(validator, violation, [&](LongRun& run) {
-      const Step sending = scaled.sending.value_or(Step{});
-      if (scaled.poisoned > 0) {
-        run.send(sending, scaled.poisoned, scaled.queue);
-        run.send(sending, 1);
-        return true;
-      }
-      run.send(sending, scaled.by);
-      run.follow(steps);
-      // The small design may have filled its queue before any consumer was there to take from it.
-      if (!is_lasting(violation.cause)) run.send(sending, small_->check.messages);
-      return true;
-    });
-  }
-
-  // Somewhere in the steps, the copies that multiply get the time to make up the difference.
-  std::optional<Finding> with_flood(TraceValidator& validator, const Violation& violation,
-                                    const Steps& steps, const Scaled& scaled) {
-    std::set<std::optional<Index>> clients = {std::nullopt};
-    for (const Step& step : steps) clients.insert(place_of(validator.plan(), step.action));
-    const std::uint64_t limit = plan_.queues[scaled.queue].max_length;
-    for (std::size_t cut = steps.size(); cut > 0; --cut) {
-      for (const std::optional<Index> client : clients) {
-        std::optional<Finding> real = show(validator, violation, [&](LongRun& run) {
-          run.follow(std::span(steps).first(cut));
-          if (!run.flood(scaled.queue, scaled.by, client)) return run.has_breach();
-          run.follow(std::span(steps).subspan(cut));
-          if (!is_lasting(violation.cause)) run.flood(scaled.queue, limit + 1, std::nullopt);
-          return true;
-        });
-        if (real) return real;
-      }
-    }
-    return std::nullopt;
-  }
-
-  std::optional<Finding> show(TraceValidator& validator, const Violation& violation,
-                              const std::function<bool(LongRun&)>& play) {
-    const std::int64_t allowed = std::min(events_shown_left_, events_tried_left_);
-    std::int64_t left = allowed;
-    LongRun run(validator.plan(), validator.breach_of(violation), budget_, left);
-    const bool is_played = play(run);
-    events_tried_left_ -= allowed - left;
-    if (!is_played || left <= 0 || !(run.has_breach() || is_lasting(violation.cause))) {
-      return std::nullopt;
-    }
-    std::optional<Finding> real = validator.confirm(violation, run.steps());
-    if (real) events_shown_left_ -= allowed - left;
-    return real;
-  }
-
   const Design& design_;
   const Plan& plan_;
   const Budget& budget_;
   std::shared_ptr<Design> small_;
   std::vector<Scaled> scaled_;
   std::vector<std::string> names_;
-  std::int64_t events_shown_left_ = kMostEventsShown;
-  std::int64_t events_tried_left_ = kMostEventsTried;
 };
 
 }  // namespace

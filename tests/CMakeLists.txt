@@ -9,6 +9,12 @@ get_property(libraries GLOBAL PROPERTY ACKCHECK_LIBRARIES)
 target_link_libraries(tests_common INTERFACE ${libraries} fmt::fmt GTest::gmock GTest::gtest_main
                       rapidcheck)
 
+# Under a sanitizer the invariants would take many minutes, and find nothing more.
+set(environment RC_PARAMS=seed=1)
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+  list(APPEND environment ACKCHECK_INVARIANTS=1)
+endif()
+
 # One executable, tests_NAME, for each subfolder that has sources.
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 foreach(folder IN LISTS folders)
@@ -22,7 +28,7 @@ foreach(folder IN LISTS folders)
   # The time goes into the libraries; optimising the tests themselves only slows the build.
   target_compile_options(tests_${folder} PRIVATE -O0)
   add_test(NAME ${folder} COMMAND tests_${folder} --gtest_brief=1)
-  set_tests_properties(${folder} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
+  set_tests_properties(${folder} PROPERTIES ENVIRONMENT "${environment}")
   # For what only this folder needs, such as another library or a test label.
   include(${folder}/setup.cmake OPTIONAL)
 endforeach()

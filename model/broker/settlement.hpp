@@ -66,7 +66,7 @@ inline void take_settlement(Broker& broker, Channel& channel) {
   if (unacked.subscription == nullptr)
     return close_channel(broker, channel, CloseReason::UnknownTag);
   settle_one(broker, unacked, settlement, true);
-  for (Small tag = settlement.tag; settlement.multiple;) {
+  for (Small tag = settlement.tag; settlement.multiple != 0;) {
     unacked = find_unacked_below(broker, channel, tag);
     if (unacked.subscription == nullptr) return;
     settle_one(broker, unacked, settlement, false);

@@ -23,7 +23,8 @@ bool is_short(const QueuePlan& queue, const NamelessPlan& plan) {
 struct Sending {
   bool leaves_copies = false;  // Even when a publish fails.
   bool dead_letters_refusals = false;
-  bool fails_for_a_time = false;  // Under one fault, which a search bounds (rules/repeats.hpp).
+  bool fails_for_a_time =
+      false;  // Under one fault, which a search bounds (sim/reductions/repeats.hpp).
   bool fails_for_ever = false;
 
   void add(const Route& route, const NamelessPlan& plan) {

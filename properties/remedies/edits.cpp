@@ -105,6 +105,12 @@ std::string words_for(const OnwardPublish& step) {
          (step.list == "handler" ? "" : " (" + step.list + ")");
 }
 
+// The broker skips a whole policy for a queue whose type lacks one of its keys (L17).
+bool suits_any_policy(const std::string& key) {
+  return key == "dead-letter-exchange" || key == "dead-letter-routing-key" || key == "overflow" ||
+         key == "alternate-exchange";
+}
+
 std::vector<std::string> set_arguments(const std::vector<Change>& changes) {
   std::vector<std::string> words;
   for (const std::string& change : overrides_of(changes))

@@ -14,6 +14,8 @@ namespace {
 struct HandlerEffects {
   bool abandons_after_failure = false;  // The consumer timeout then closes the channel.
   bool does_worse = false;
+  bool abandons = false;  // In any way. That delivery then keeps its share of the prefetch.
+  bool requeues = false;
 };
 
 bool any_kind_in(const NamelessPlan& plan, Index queue, auto qualifies) {
@@ -51,11 +53,13 @@ HandlerEffects effects_of(const ConsumerPlan& consumer, const NamelessPlan& plan
     if (instruction.kind == Instruction::Kind::End) {
       (instruction.handles_failure ? effects.abandons_after_failure : effects.does_worse) |=
           !settled && timeout_hits_others;
+      effects.abandons |= !settled;
       continue;
     }
     effects.does_worse |= instruction.is(StepKind::Close) || instruction.is(StepKind::Crash) ||
                           instruction.is(StepKind::AckMultiple) ||
                           (instruction.settles() && settled);
+    effects.requeues |= instruction.is(StepKind::Requeue);
     waiting.emplace_back(instruction.is(StepKind::Retry) ? 0 : at + 1,
                          settled || instruction.settles());
     if (instruction.handles_failure || !can_fail(instruction, consumer, plan)) continue;
@@ -73,6 +77,30 @@ bool reads_flag_that_others_clear(const ConsumerPlan& consumer, const NamelessPl
          plan.faults.contains(Fault::BrokerCrash) &&
          any_kind_in(plan, consumer.queue,
                      [](const CopyKind& copy_kind) { return !copy_kind.persistent; });
+}
+
+// One message can go round through a queue for ever only until another is left unacked there, and
+// takes up the prefetch.
+Indexes places_where_one_blocks_a_loop(const NamelessPlan& plan) {
+  if (plan.guarantee != Guarantee::Progress) return {};
+  Indexes places;
+  std::optional<RouteComponents> routes;
+  for (const ConsumerPlan& consumer : plan.consumers) {
+    if (consumer.prefetch == kUnlimited || !effects_of(consumer, plan).abandons) continue;
+    if (!routes) routes.emplace(plan);
+    const auto requeues = [&](const ConsumerPlan& each) {
+      return each.queue == consumer.queue && effects_of(each, plan).requeues;
+    };
+    const auto comes_round = [&](const CopyKind& kind) {
+      return std::ranges::any_of(exits_of(kind),
+                                 [&](Index exit) { return routes->comes_round(exit); });
+    };
+    if (std::ranges::any_of(plan.consumers, requeues) ||
+        any_kind_in(plan, consumer.queue, comes_round)) {
+      places.push_back(consumer.place);
+    }
+  }
+  return places;
 }
 
 // Others fill a queue, keep its consumers busy, or are what its mirrors lack. One publish closes
@@ -245,6 +273,7 @@ bool messages_are_independent(const NamelessPlan& plan) {
       std::ranges::any_of(plan.queues, asks_nothing)) {
     return false;
   }
+  if (!places_where_one_blocks_a_loop(plan).empty()) return false;
   const auto disturbs = [&](const ConsumerPlan& each) {
     return disturbs_other_deliveries(each, plan);
   };
@@ -255,6 +284,7 @@ bool messages_are_independent(const NamelessPlan& plan) {
 
 Indexes places_where_messages_free_others(const NamelessPlan& plan) {
   Indexes places = places_where_broker_links(plan);
+  std::ranges::copy(places_where_one_blocks_a_loop(plan), std::back_inserter(places));
   for (const ConsumerPlan& consumer : plan.consumers) {
     if (effects_of(consumer, plan).does_worse) places.push_back(consumer.place);
   }

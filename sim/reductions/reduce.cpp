@@ -25,7 +25,7 @@ void forget_unread_flags(NamelessPlan& plan) {
 // Short outages. A node may be back at once if, while it is down, others can only wait for it or
 // carry on as they could later. That is not so where a publish can fail meanwhile. A producer's
 // failures only end in a report, which cannot lose the copy that a search follows. A cluster also
-// has to keep its majority, which rules/reductions.hpp asks of each state.
+// has to keep its majority, which states.hpp asks of each state.
 bool outages_only_delay(const NamelessPlan& plan) {
   if (plan.nodes == 1) {
     const auto can_fail = [&](const Route& route) {

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <ackcheck/properties/check.hpp>
+#include <ackcheck/sim/growable_world.hpp>
 #include <ackcheck/sim/random.hpp>
 
 #include "support/findings.hpp"

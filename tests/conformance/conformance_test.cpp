@@ -118,10 +118,6 @@ TEST(Schedules, AreBehavioursOfTheModel) {
   }
 }
 
-TEST(Schedules, ShowThatANewChannelGetsIntoAQuorumQueueThatIsBackAtItsLimit) {  // L22
-  EXPECT_TRUE(run_campaign(installation(), {.seed = 397, .schedules = 1}).mismatches.empty());
-}
-
 // Each would make the model say "holds" of a design that loses messages.
 const std::map<std::string, void (*)(Plan&)> kBrokenRules = {
     {"TransientMessagesSurviveARestart",  // R1

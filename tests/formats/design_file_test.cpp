@@ -46,6 +46,7 @@ queues:
     declared-by-consumer: true
     may-drop: [message-ttl, rejection]
     guarantees: []
+    max-priority: 8
   "007": {type: quorum, delivery-limit: -1, dead-letter-strategy: at-least-once}
   "订单": {exclusive: true, not-modelled: "null", hidden-policies: ["a\nb"]}
 producers:

@@ -94,8 +94,9 @@ TEST(Generators, TagsShowWhatReallyStruck) {
   const auto tags_with = [](Fault fault) {
     Design design = textbook();
     design.check.faults = {fault};
-    return std::string(
-        holds_in(20, [&] { rc_assert_survives(design, *gen::fault_schedules(design)); }).message());
+    return std::string(holds_in(100, [&] {
+                         rc_assert_survives(design, *gen::fault_schedules(design));
+                       }).message());
   };
   EXPECT_THAT(tags_with(Fault::BrokerCrash), HasSubstr("100.00% - broker-crash"));
   EXPECT_THAT(tags_with(Fault::Backlog),

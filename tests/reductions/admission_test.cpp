@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <ackcheck/sim/growable_world.hpp>
 #include <ackcheck/sim/parts.hpp>
 #include <ackcheck/sim/random.hpp>
 

@@ -118,6 +118,14 @@ TEST(IndependentMessages, KeepAnotherMessageWhoseConfirmWritesADeadLetter) {
   EXPECT_THAT(found_in(design), Contains("not-synced@queue.q0"));
 }
 
+TEST(IndependentMessages, KeepAnotherMessageThatBlocksALoop) {
+  const Design design = pipeline(
+      1, {"consumers.c0.handler=[process]", "consumers.c0.on-failure=[reject]",
+          "queues.q0.dead-letter-exchange=x", "queues.q0.dead-letter-routing-key=wait",
+          "check={guarantees: [progress], faults: [poison-message], max-faults: 1, messages: 2}"});
+  EXPECT_THAT(found_in(design), ElementsAre("left-unacked@consumer.c0"));
+}
+
 TEST(Repeats, AreNotCutWhileRefusalsUseUpRetries) {
   const Design design = pipeline(
       1, {"queues.q0.max-length=1000", "queues.q0.overflow=reject-publish",

@@ -1,6 +1,7 @@
 #include "change_checker.hpp"
 
 #include <ackcheck/model/effective.hpp>
+#include <range/v3/view/zip.hpp>
 #include <set>
 
 namespace ackcheck {
@@ -9,11 +10,11 @@ namespace {
 // Gives the actors of one plan the names that they have in another with the same nameless plan.
 Diagnosis renamed(Diagnosis diagnosis, const Plan& from, const Plan& to) {
   std::map<Actor, std::string> names;
-  for (std::size_t at = 0; at < from.places.size(); ++at) {
-    names[from.places[at]] = to.places[at].name;
+  for (const auto& [old, renamed] : ranges::views::zip(from.places, to.places)) {
+    names[old] = renamed.name;
   }
-  for (std::size_t at = 0; at < from.exchange_names.size(); ++at) {
-    names[{ActorKind::Exchange, from.exchange_names[at]}] = to.exchange_names[at];
+  for (const auto& [old, renamed] : ranges::views::zip(from.exchange_names, to.exchange_names)) {
+    names[{ActorKind::Exchange, old}] = renamed;
   }
   for (Clue& clue : diagnosis.clues) {
     for (Actor& actor : clue.actors) actor.name = names[actor];

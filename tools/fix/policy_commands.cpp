@@ -61,12 +61,6 @@ Policy only_for(const std::string& owner, Policy policy) {
 
 }  // namespace
 
-// The broker skips a whole policy for a queue whose type lacks one of its keys (L17).
-bool suits_any_policy(const std::string& key) {
-  return key == "dead-letter-exchange" || key == "dead-letter-routing-key" || key == "overflow" ||
-         key == "alternate-exchange";
-}
-
 std::vector<Command> policy_commands(const std::vector<Change>& changes) {
   // By the policy, and then by the name of its queue or exchange.
   std::map<std::pair<bool, std::string>, std::map<std::string, Wish>> wishes;

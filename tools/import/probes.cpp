@@ -57,8 +57,7 @@ Probes::Probes(const Design& topology, QueueRoles& roles)
   for (unsigned queue = 0; queue < topology.queues.size(); ++queue) {
     for (const Address& way : roles.ways_into(queue)) add(path_from(queue, way));
   }
-  for (unsigned index = 0; index < topology.exchanges.size(); ++index) {
-    const Exchange& exchange = topology.exchanges[index];
+  for (const auto& [index, exchange] : ranges::views::enumerate(topology.exchanges)) {
     if (exchange.durable) continue;
     for (const Binding& binding : exchange.bindings) {
       for (const Address& way : roles.ways_through(index, binding)) {
@@ -238,10 +237,10 @@ void Probes::note_unknown_sources() {
               [&](Index /*edge*/, Index from, Index to) {
                 behind_unknown.emplace(to, behind_unknown.at(from));
               });
-  for (unsigned queue = 0; queue < topology_->queues.size(); ++queue) {
-    for (const Binding& binding : topology_->queues[queue].bindings) {
+  for (const auto& [index, queue] : ranges::views::enumerate(topology_->queues)) {
+    for (const Binding& binding : queue.bindings) {
       const auto found = behind_unknown.find(routing.exchange_index(binding.exchange));
-      if (found != behind_unknown.end()) unknowns_.emplace(queue, found->second);
+      if (found != behind_unknown.end()) unknowns_.emplace(index, found->second);
     }
   }
 }

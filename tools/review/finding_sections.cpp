@@ -5,6 +5,8 @@
 #include <ackcheck/properties/shared_deadline.hpp>
 #include <ackcheck/traces/wording.hpp>
 #include <algorithm>
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/transform.hpp>
 #include <set>
 
 #include "matrix.hpp"
@@ -154,9 +156,10 @@ void write_differences(Page& page, const std::string& title,
 }  // namespace
 
 std::vector<const Finding*> findings_left_out(const Matrix& matrix) {
-  std::set<Violation> known;
-  for (const Finding* finding : open_findings(matrix.report))
-    known.insert(finding->trace.violation);
+  const std::vector<const Finding*> open = open_findings(matrix.report);
+  auto known = open |
+               ranges::views::transform([](const Finding* it) { return it->trace.violation; }) |
+               ranges::to<std::set>;
   Findings findings;
   for (const MatrixRow& row : matrix.rows) {
     if (row.is_asked) continue;

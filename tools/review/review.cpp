@@ -1,6 +1,10 @@
 #include <ackcheck/model/effective.hpp>
 #include <ackcheck/model/formats/design_file.hpp>
 #include <algorithm>
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/addressof.hpp>
+#include <range/v3/view/indirect.hpp>
+#include <range/v3/view/map.hpp>
 #include <set>
 #include <span>
 
@@ -60,9 +64,7 @@ std::vector<Change> kinds_in_turn(const std::vector<Change>& removals) {
   for (const Change& removal : removals) {
     turns.emplace(seen[removal.edits.front().path.back()]++, &removal);
   }
-  std::vector<Change> ordered;
-  for (const auto& [turn, removal] : turns) ordered.push_back(*removal);
-  return ordered;
+  return turns | ranges::views::values | ranges::views::indirect | ranges::to_vector;
 }
 
 void add_protections(Review& review, SharedDeadline deadline) {
@@ -74,8 +76,7 @@ void add_protections(Review& review, SharedDeadline deadline) {
     review.protections.push_back({std::move(removal)});
   }
   std::size_t tried = 0;
-  std::vector<Worth*> idle;
-  for (Worth& worth : review.protections) idle.push_back(&worth);
+  auto idle = review.protections | ranges::views::addressof | ranges::to_vector;
   const std::array<Design, 3> designs = widening(design);
   for (std::size_t stage = 0; stage < designs.size() && !idle.empty(); ++stage) {
     // Most checks are quick, so a slow one may have more than an equal share.

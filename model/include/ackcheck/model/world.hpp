@@ -69,7 +69,7 @@ enum class Threshold : std::uint8_t { Retries, MaxLength, DeliveryLimit, MaxAtte
 ACKCHECK_NAMES(Threshold, "retries", "max-length", "delivery-limit", "max-attempts")
 
 // A loop can pile up leftovers of one message without end. A search follows this many that are
-// alike, and says so if a run would have had more. rules/repeats.hpp has the cases.
+// alike, and says so if a run would have had more. sim/reductions/repeats.hpp has the cases.
 inline constexpr Index kMostAlike = 2;
 
 // What has happened in any run of a world so far. It is no part of the state.
