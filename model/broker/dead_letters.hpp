@@ -72,9 +72,8 @@ inline void send_dead_letter(Broker& broker, Queue& queue, const DeadLetter& let
 }
 
 inline bool can_forward(Broker& broker, const Queue& queue) {
-  return !queue.leaving.empty() || any_held(queue, [&](Index at) {
-    return would_be_taken(broker, queue, queue.entries[at]);
-  });
+  const auto is_taken = [&](Index at) { return would_be_taken(broker, queue, queue.entries[at]); };
+  return !queue.leaving.empty() || (queue.state->held > 0 && any_held(queue, is_taken));
 }
 
 inline void forward_dead_letter(Broker& broker, Queue& queue) {

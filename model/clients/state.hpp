@@ -106,6 +106,7 @@ struct Clients : Broker {
 
   const Plan& plan;
   Index producer_count = plan.producers.size();
+  Index message_count = plan.total_messages();
   Index publisher_count = plan.publishers.size();
   std::vector<Producer> producers;
   std::vector<Instance> instances;

@@ -73,6 +73,10 @@ inline void observe(Observed& sys, const event::Unroutable& it) {
 inline void observe(Observed& sys, const event::PublishRouted& it) {
   const Route& route = route_of(it.routing);
   if (route.expected.tracked.empty() || (it.is_refused && route.confirmed)) return;
+  const bool is_plain =
+      route.hops.empty() && route.targets.size() == 1 &&
+      sys.plan.copy_kinds[route.targets[0].copy_kind].expected.tracked == route.expected.tracked;
+  if (is_plain) return;
   std::vector<char>& is_met = sys.is_met;
   is_met.resize(sys.plan.expectations.size());
   for (const Index index : route.expected.tracked) is_met[index] = 0;

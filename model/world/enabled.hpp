@@ -67,10 +67,8 @@ inline bool any_can_step(const System& sys, Instance& instance, bool stale) {
 }
 
 // A handler that republishes and acks in a loop can get ever further ahead of its acks.
-inline bool has_acks_to_catch_up_on(System& sys, const Instance& instance) {
-  const Index lagging = sys.channels[instance.channel].settlements.size();
-  return lagging > sys.plan.total_messages() &&
-         shortcut::is_too_many(sys, lagging + 1 - sys.plan.total_messages());
+inline bool has_acks_to_catch_up_on(System& sys, Index lagging) {
+  return lagging > sys.message_count && shortcut::is_too_many(sys, lagging + 1 - sys.message_count);
 }
 
 inline void list_consuming(System& sys, ActionList& list) {
@@ -78,17 +76,19 @@ inline void list_consuming(System& sys, ActionList& list) {
     const Queue& queue = queue_of(sys, instance);
     const Index index = instance.index;
     const Subscription& subscription = sys.subscriptions[index];
-    list.add_if(any_can_step(sys, instance, true), ActionKind::HandleStale, index);
-    if (!sys.is_subscribed(instance)) {
+    if (!instance.stale.empty())
+      list.add_if(any_can_step(sys, instance, true), ActionKind::HandleStale, index);
+    if (!subscription.state->subscribed) {
       list.add_if(can_consume(sys, queue), ActionKind::Connect, index);
       continue;
     }
     list.add_if(any_can_step(sys, instance, false), ActionKind::Handle, index);
     if (!is_available(sys, queue)) continue;
+    const Index settlements = sys.channels[instance.channel].settlements.size();
     list.add_if(queue.state->ready > 0 && has_room(queue, subscription) &&
-                    !has_acks_to_catch_up_on(sys, instance),
+                    !has_acks_to_catch_up_on(sys, settlements),
                 ActionKind::Deliver, index);
-    list.add_if(!sys.channels[instance.channel].settlements.empty(), ActionKind::Settle, index);
+    list.add_if(settlements > 0, ActionKind::Settle, index);
     // From 4.3 on, only quorum queues have the consumer timeout (K13, K14).
     list.add_if(subscription.state->overdue > 0 && queue.settings->has_consumer_timeout,
                 ActionKind::ConsumerTimeout, index);

@@ -36,8 +36,7 @@ class Walk {
     const std::size_t limit = recorded_.steps().size() + step_limit();
     while (!flaw && recorded_.steps().size() < limit) {
       const bool healed = recorded_.steps().size() >= last;
-      const std::optional<Action> next =
-          scheduler.pick(recorded_.world().ordinary_actions(), healed);
+      const Action* next = scheduler.pick(recorded_.world().ordinary_actions(), healed);
       if (strike(pending, scheduler, !next)) continue;
       if (!next) return judge_rest();
       take(*next, scheduler);
@@ -68,8 +67,7 @@ class Walk {
     if (faults.size() == recorded_.plan().max_faults) return false;
     for (auto next = pending.begin(); next != pending.end(); ++next) {
       if (next->step > recorded_.steps().size() && !is_at_rest) continue;
-      const std::optional<Action> way =
-          scheduler.pick_fault(recorded_.world().fault_actions(), {next->fault});
+      const Action* way = scheduler.pick_fault(recorded_.world().fault_actions(), {next->fault});
       if (!way) continue;
       faults.push_back(next->fault);
       pending.erase(next);

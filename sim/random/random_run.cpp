@@ -66,14 +66,14 @@ void RandomRunner::inject_faults() {
 
 bool RandomRunner::strike(Faults mix) {
   if (outcome_.end == RunOutcome::End::Stopped) return false;
-  const std::optional<Action> fault = scheduler_.pick_fault(world_->fault_actions(), mix);
+  const Action* fault = scheduler_.pick_fault(world_->fault_actions(), mix);
   if (fault) take(*fault);
-  return fault.has_value();
+  return fault != nullptr;
 }
 
 bool RandomRunner::walk(std::uint64_t steps, bool healed) {
   for (; steps > 0 && outcome_.end != RunOutcome::End::Stopped; --steps) {
-    const std::optional<Action> action = scheduler_.pick(world_->ordinary_actions(), healed);
+    const Action* action = scheduler_.pick(world_->ordinary_actions(), healed);
     if (!action) return false;
     take(*action);
   }

@@ -18,16 +18,16 @@ Faults Scheduler::pick_mix(Faults allowed) {
   return mix.empty() ? allowed : mix;
 }
 
-std::optional<Action> Scheduler::pick_fault(std::span<const Action> actions, Faults mix) {
+const Action* Scheduler::pick_fault(std::span<const Action> actions, Faults mix) {
   const auto is_in_mix = [mix](Action action) {
     const std::optional<Fault> fault = row_of(action.kind).fault;
     return fault && mix.contains(*fault);
   };
   const Index count = std::ranges::count_if(actions, is_in_mix);
-  if (count == 0) return std::nullopt;
+  if (count == 0) return nullptr;
   Index skip = random_.below(count);
-  return *std::ranges::find_if(actions,
-                               [&](Action action) { return is_in_mix(action) && skip-- == 0; });
+  return &*std::ranges::find_if(actions,
+                                [&](Action action) { return is_in_mix(action) && skip-- == 0; });
 }
 
 Index Scheduler::choose(Question question, Index /*about*/, Index options) {

@@ -70,13 +70,14 @@ std::vector<Action> Schedule::possible(EnumSet<ActionKind> kinds) {
 
 std::optional<Action> Schedule::next_action() {
   Random& random = scheduler_.random();
-  const std::optional<Action> ordinary = scheduler_.pick(possible(kOrdinaryMoves), true);
+  const std::vector<Action> moves = possible(kOrdinaryMoves);
+  const Action* ordinary = scheduler_.pick(moves, true);
   Faults due;
   if (!ordinary || random.one_in(moves_per_fault_)) due = faults_;
   if (random.one_in(steps_per_error_)) due.insert(Fault::HandlerError);
-  const std::optional<Action> fault =
-      scheduler_.pick_fault(possible(EnumSet<ActionKind>::all()), due);
-  return fault ? fault : ordinary;
+  const std::vector<Action> all = possible(EnumSet<ActionKind>::all());
+  if (const Action* fault = scheduler_.pick_fault(all, due)) return *fault;
+  return ordinary ? std::optional(*ordinary) : std::nullopt;
 }
 
 void Schedule::take(Action action) {
@@ -96,7 +97,9 @@ std::size_t Schedule::burst_for(const Move& move) {
 }
 
 void Schedule::take_answers() {
-  while (const auto answer = scheduler_.pick(possible({ActionKind::Answer}), true)) take(*answer);
+  for (std::vector<Action> answers; !(answers = possible({ActionKind::Answer})).empty();) {
+    take(*scheduler_.pick(answers, true));
+  }
 }
 
 void Schedule::take_node_move(ActionKind kind, bool graceful) {
