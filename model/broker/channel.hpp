@@ -40,6 +40,11 @@ inline void close_channel(Broker& broker, Channel& channel, CloseReason why) {
   }
 }
 
+// A connection that has no channel left still owns its exclusive queue, until it ends (L9).
+inline void close_bare_connection(Broker& broker, Queue& declared) {
+  if (declared.settings->exclusive) delete_if_deserted(broker, declared, true);
+}
+
 // To close a channel that only publishes, and has nothing under way, has no effect on anything
 // else.
 inline void close_if_idle(Channel& channel) {

@@ -168,6 +168,7 @@ inline void crash(Clients& sys, Instance& instance) {
     }
     deliveries->clear();
   }
+  if (!sys.is_subscribed(instance)) return close_bare_connection(sys, queue_of(sys, instance));
   close_channel(sys, sys.channels[instance.channel], CloseReason::ClientCrash);
 }
 

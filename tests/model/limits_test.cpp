@@ -125,6 +125,17 @@ TEST(Lifetime, L9_AnExclusiveQueueGoesWithItsConnection) {
       .expect(lost(Cause::ExclusiveDeleted));
 }
 
+TEST(Lifetime, L9_AnExclusiveQueueOutlivesItsChannelButNotItsClient) {
+  given({"queues.q.exclusive=true", "consumers.c.handler=[close, process]"})
+      .publish()
+      .confirm()
+      .deliver()
+      .take(Handle)
+      .expect_queue("q", "1R")
+      .take(ConsumerCrash)
+      .expect(lost(Cause::ExclusiveDeleted));
+}
+
 TEST(Lifetime, L10_AnUnusedQueueExpiresWithoutDeadLetters) {
   given({"queues.q.expires=1000", kDeadLetters})
       .publish()

@@ -193,6 +193,8 @@ void Connection::subscribe(const Consumer& consumer, const HeaderTable& argument
 }
 
 void Connection::settle(std::uint64_t tag, StepKind step, RequeueMethod method) {
+  // The model does not number auto-ack deliveries. No client has the tag 0, which means "all".
+  tag = std::max<std::uint64_t>(tag, 1);
   if (step == StepKind::Ack || step == StepKind::AckMultiple) {
     amqp_basic_ack(state_.get(), kChannel, tag, step == StepKind::AckMultiple ? 1 : 0);
   } else if (step == StepKind::Requeue && method == RequeueMethod::Nack) {
