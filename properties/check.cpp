@@ -107,7 +107,7 @@ Replay play_trace(const Trace& trace, const std::shared_ptr<const Design>& desig
   TraceValidator validator(design, guarantee);
   const Steps allowed = validator.allowed_part(validator.find_steps(trace.steps));
   const bool all_taken = allowed.size() == trace.steps.size();
-  // The witness finds the loop again by itself, if it is still there.
+  // The validator finds the loop again by itself, if it is still there.
   const std::size_t way_in = std::min(allowed.size(), trace.loop_start.value_or(allowed.size()));
   Replay replay;
   if (all_taken || !is_lasting(trace.violation.cause)) {

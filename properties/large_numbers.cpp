@@ -150,7 +150,8 @@ class Scaling {
     const bool is_limited = queue.max_length != kUnlimited;
     const Index length = is_limited ? std::min(queue.max_length, 1U) : 0;
     const std::uint64_t true_room = windows.room + (is_limited ? queue.max_length : 0);
-    const Index overshoot = is_limited && queue.type == QueueType::Quorum ? 1 : 0;  // L4
+    // A quorum queue takes one message over its limit (L4).
+    const Index overshoot = is_limited && queue.type == QueueType::Quorum ? 1 : 0;
     if (true_room + overshoot < plan_.messages) return;
 
     if (is_limited) scale_length(pile.queue, length);

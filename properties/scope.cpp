@@ -44,7 +44,7 @@ std::vector<std::string> unreached_numbers(const Plan& plan, const Reached& reac
   return unreached;
 }
 
-// R18: the model takes a queue to be on disk once it is declared.
+// The model takes a queue to be on disk once it is declared (R18).
 void add_gaps_of_new_queues(GuaranteeReport& report, const Plan& plan) {
   const bool is_about_loss =
       plan.guarantee == Guarantee::NoSilentLoss || plan.guarantee == Guarantee::AtLeastOnce;

@@ -19,12 +19,14 @@ QueueArguments arguments_of(const Queue& queue) {
 }  // namespace
 
 bool is_durable(const Queue& queue) {
-  return queue.type != QueueType::Classic || (queue.durable && !queue.exclusive);  // R3
+  // An exclusive queue is never durable (R3).
+  return queue.type != QueueType::Classic || (queue.durable && !queue.exclusive);
 }
 
 Overflow overflow_of(const Queue& queue) {
+  // A quorum queue takes reject-publish-dlx for drop-head (L5).
   const bool unsupported =
-      queue.type == QueueType::Quorum && queue.overflow == Overflow::RejectPublishDlx;  // L5
+      queue.type == QueueType::Quorum && queue.overflow == Overflow::RejectPublishDlx;
   return unsupported || queue.type == QueueType::Stream ? Overflow::DropHead : queue.overflow;
 }
 
@@ -37,9 +39,10 @@ std::optional<std::int64_t> delivery_limit_of(const Queue& queue, BrokerVersion 
 }
 
 bool holds_dead_letters(const Queue& queue) {
+  // At-least-once does nothing without reject-publish (D5, D6).
   return queue.type == QueueType::Quorum && queue.dead_letter_exchange &&
          queue.dead_letter_strategy == DeadLetterStrategy::AtLeastOnce &&
-         queue.overflow == Overflow::RejectPublish;  // D5, D6
+         queue.overflow == Overflow::RejectPublish;
 }
 
 unsigned replicas_of(const Queue& queue, const Broker& broker) {

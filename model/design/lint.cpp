@@ -138,7 +138,8 @@ class Linter {
                         title_of(source)));
       }
       const bool has_wildcard = binding.key.find_first_of("*#") != std::string::npos;
-      if (source.type == ExchangeType::Direct && has_wildcard) {  // P13
+      if (source.type == ExchangeType::Direct && has_wildcard) {
+        // Only a topic exchange has wildcards (P13).
         say(fmt::format("the direct {} takes the key {} literally", title_of(source),
                         in_quotes(binding.key)));
       }
@@ -186,8 +187,9 @@ class Linter {
 
   void lint_mirrors(const Queue& queue) {
     if (queue.ha_mode) {
+      // Other queues skip the policy (L17).
       no_effect(queue.type != QueueType::Classic || queue.exclusive, queue, "ha-mode",
-                "except on a classic queue that is not exclusive");  // L17
+                "except on a classic queue that is not exclusive");
       no_effect(design_->broker.nodes == 1, queue, "ha-mode", "on one node; set broker.nodes");
       no_effect(queue.ha_mode == HaMode::All && queue.ha_params, queue, "ha-params",
                 "with ha-mode: all");
@@ -205,12 +207,14 @@ class Linter {
     const bool at_least_once = queue.dead_letter_strategy == DeadLetterStrategy::AtLeastOnce;
     no_effect(!quorum && queue.delivery_limit, queue, "delivery-limit", "on a classic queue");
     no_effect(!quorum && at_least_once, queue, "dead-letter-strategy", "on a classic queue");
+    // At-least-once needs both (D6).
     no_effect(quorum && at_least_once && !holds_dead_letters(queue), queue, "dead-letter-strategy",
-              queue.dead_letter_exchange ? "without overflow: reject-publish"  // D6
+              queue.dead_letter_exchange ? "without overflow: reject-publish"
                                          : "without a dead-letter-exchange");
     no_effect(queue.dead_letter_routing_key && !queue.dead_letter_exchange, queue,
               "dead-letter-routing-key", "without a dead-letter-exchange");
-    if (overflow_of(queue) != queue.overflow) {  // L5
+    if (overflow_of(queue) != queue.overflow) {
+      // A quorum queue lacks one kind of overflow (L5).
       warn("no-effect", queue, "overflow",
            "a quorum queue takes overflow: reject-publish-dlx for drop-head");
     } else {
@@ -218,8 +222,8 @@ class Linter {
                     !queue.max_length_bytes && !at_least_once,
                 queue, "overflow", "without max-length or max-length-bytes");
     }
-    if (queue.delivery_limit.value_or(0) < 0 &&
-        delivery_limit_of(queue, design_->broker.version)) {  // D9
+    if (queue.delivery_limit.value_or(0) < 0 && delivery_limit_of(queue, design_->broker.version)) {
+      // A negative limit means none only from 4.0 on (D9).
       warn("no-effect", queue, "delivery-limit",
            "before 4.0 a negative delivery-limit does not lift the limit, but acts like 0");
     }
@@ -264,10 +268,12 @@ class Linter {
 
   void lint(const Consumer& consumer) {
     const bool automatic = consumer.ack == AckMode::Auto;
-    no_effect(automatic && consumer.prefetch > 0, consumer, "prefetch", "with ack: auto");  // K1
+    // Auto-ack knows no limit (K1).
+    no_effect(automatic && consumer.prefetch > 0, consumer, "prefetch", "with ack: auto");
     no_effect(consumer.on_exhausted && !consumer.max_attempts, consumer, "on-exhausted",
               "without max-attempts");
-    if (automatic && design_->queues[index_of(consumer)].type == QueueType::Stream) {  // K15
+    if (automatic && design_->queues[index_of(consumer)].type == QueueType::Stream) {
+      // A stream needs manual acks (K15).
       warn("closes-channel", consumer, "ack",
            "the broker closes the connection of a consumer that reads a stream with ack: auto");
     }
@@ -278,7 +284,8 @@ class Linter {
 
   void lint_steps(const Consumer& consumer, std::string_view key, const HandlerSteps& steps) {
     const bool automatic = consumer.ack == AckMode::Auto;
-    if (std::ranges::count_if(steps, settles) > (automatic ? 0 : 1)) {  // K6
+    if (std::ranges::count_if(steps, settles) > (automatic ? 0 : 1)) {
+      // A tag can be settled only once (K6).
       warn("closes-channel", consumer, key,
            fmt::format("{} settles a delivery {}, so the broker closes the channel", key,
                        automatic ? "that ack: auto has already settled" : "twice"));

@@ -12,7 +12,7 @@ namespace {
 constexpr auto kSections = std::to_array<std::string_view>(
     {"queues", "exchanges", "bindings", "policies", "parameters", "vhosts", "users"});
 
-// E2: before 4.0 an object may be written as a list of pairs.
+// Before 4.0 an object may be written as a list of pairs (E2).
 void make_object(Node* node) {
   const auto is_pair = [](const Node& item) {
     return item.is_list() && item.items.size() == 2 && item.items.front().is_scalar();
@@ -52,7 +52,8 @@ void refuse_misspelt_sections(const Node& document) {
 }
 
 Node default_queue_type_of(const Node& vhost) {
-  const Node* type = field(map_field(vhost, "metadata"), "default_queue_type");  // E4
+  // An export has it in the metadata (E4).
+  const Node* type = field(map_field(vhost, "metadata"), "default_queue_type");
   if (type == nullptr) type = field(vhost, "default_queue_type");
   return type == nullptr ? Node{} : *type;
 }
@@ -136,7 +137,8 @@ Definitions::Definitions(Node document) : at_(document.origin().at) {
   if (version == nullptr) version = field(document, "rabbit_version");
   if (version != nullptr) {
     version_ = *version;
-  } else if (has_mirrors) {  // C10
+  } else if (has_mirrors) {
+    // Mirrors ended with 3.13 (C10).
     version_ = Node::string(std::string(name_of(BrokerVersion::V3_13)));
     version_.stamp({at_, "the export's ha-mode policies"});
   }

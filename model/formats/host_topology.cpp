@@ -178,7 +178,7 @@ class Builder {
     resolve(exchange, std::nullopt, arguments);
   }
 
-  // E6: they are left out of an export, but a policy can still match them.
+  // They are left out of an export, but a policy can still match them (E6).
   void add_built_in_exchanges() {
     if (vhost_->policies.empty()) return;
     for (const Topology::ExchangeNode& node : built_in_.exchanges()) {
@@ -234,7 +234,7 @@ class Builder {
     }
   }
 
-  // E1: an internal exchange is left out of an export, though its bindings are not.
+  // An internal exchange is left out of an export, though its bindings are not (E1).
   Node& exchange_named(const std::string& name, const Node& at) {
     if (Node* known = exchanges_.find(name)) return *known;
     Node& exchange = exchanges_.add(name, at);
@@ -257,7 +257,8 @@ class Builder {
       return exchange.empty() || (exchange.starts_with("amq.") && built_in(exchange) == nullptr &&
                                   !exchange.starts_with("amq.rabbitmq."));
     };
-    if (is_refused(source) || (!to_queue && is_refused(name))) return;  // P8
+    // The default exchange takes no bindings (P8).
+    if (is_refused(source) || (!to_queue && is_refused(name))) return;
     if (to_queue && queues_.find(name) == nullptr) {
       note("dangling-binding", item,
            fmt::format(
@@ -288,7 +289,8 @@ class Builder {
     Node* exchange = exchanges_.find(text_field(item, "name"));
     if (exchange != nullptr && flag_field(item, "auto_delete") &&
         !lasting_.contains(exchange->key)) {
-      mark_unknown(*exchange, "an auto-delete exchange that can lose its last binding");  // L11
+      // It would go with its last binding (L11).
+      mark_unknown(*exchange, "an auto-delete exchange that can lose its last binding");
     }
   }
 
@@ -330,11 +332,13 @@ Node type_of(const Node& queue, const VirtualHost& vhost) {
   const auto is_set = [](const Node* type) {
     return type != nullptr && !type->is_nothing() && type->as_text() != "undefined";
   };
-  const Node* given = field(map_field(queue, "arguments"), "x-queue-type");  // E3
+  // The argument may be absent (E3).
+  const Node* given = field(map_field(queue, "arguments"), "x-queue-type");
   if (!is_set(given)) given = field(queue, "type");
   const bool takes_default = !is_set(given) && flag_field(queue, "durable") &&
                              !flag_field(queue, "auto_delete") && !flag_field(queue, "exclusive");
-  if (takes_default) given = &vhost.default_queue_type;  // L19
+  // Only durable queues that stay take the default (L19).
+  if (takes_default) given = &vhost.default_queue_type;
   if (!is_set(given)) return Codec<QueueType>::write(QueueType::Classic);
   // Some versions write the name of the module, such as rabbit_quorum_queue.
   Node type = Node::string(boost::erase_last_copy(

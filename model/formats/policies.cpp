@@ -50,7 +50,7 @@ Node labelled(Node value, std::string label) {
   return value;
 }
 
-// L13. Unset for a key that is not a limit.
+// Of several limits the lowest wins (L13). Unset for a key that is not a limit.
 std::optional<bool> is_tighter(const Node& value, const Node& rival, BrokerVersion version) {
   if (!is_limit(value.key)) return std::nullopt;
   const std::int64_t ours = value.as_integer();
@@ -73,9 +73,11 @@ bool argument_wins(const Node& value, const Node& policys, std::optional<QueueTy
                    BrokerVersion version) {
   if (type == QueueType::Quorum &&
       (value.key == "overflow" || (value.key == "expires" && version == BrokerVersion::V3_13))) {
-    return false;  // L15
+    // Here a quorum queue prefers its policy (L15).
+    return false;
   }
-  return is_tighter(value, policys, version).value_or(true);  // L14
+  // Otherwise the argument wins (L14).
+  return is_tighter(value, policys, version).value_or(true);
 }
 
 template <class Wins>
@@ -134,7 +136,8 @@ Policies::Ranked Policies::rank(const VirtualHost& vhost, bool of_operator) cons
     policy.plain = std::make_shared<const Policy>(std::move(plain));
     for (Node& member : policy.definition.items) member.relabel(title, policy.plain);
     const Node* mirrors = policy.definition.find("ha-mode");
-    if (mirrors != nullptr && !row_of(version_).has_mirrors) {  // C10
+    if (mirrors != nullptr && !row_of(version_).has_mirrors) {
+      // Mirrors ended with 3.13 (C10).
       mirrors->fail(
           fmt::format("RabbitMQ {} has no mirrored queues and refuses ha-mode; take the "
                       "ha- keys out, or set broker.version to 3.13",
@@ -158,7 +161,8 @@ const Policies::Rule* Policies::winner(const Ranked& policies, const std::string
     const std::vector<Node>& keys = policy.definition.items;
     const auto lacked = std::ranges::find_if(
         keys, [&](const Node& key) { return type && lacks(*type, key.key, version_); });
-    if (type && lacked != keys.end()) {  // L17
+    if (type && lacked != keys.end()) {
+      // One key that its type lacks makes a queue skip the whole policy (L17).
       remark(fmt::format("{} is skipped as a whole, because a {} queue does not take {}",
                          policy.title, name_of(*type), lacked->key));
     } else if (best == nullptr) {
@@ -170,7 +174,8 @@ const Policies::Rule* Policies::winner(const Ranked& policies, const std::string
             fmt::format("a tie in priority between {} and {}", best->title, policy.title);
       }
     } else if (const Words lost = keys_beyond(policy.definition, best->definition, type, false);
-               !lost.empty()) {  // L16
+               !lost.empty()) {
+      // Policies are not merged (L16).
       remark(fmt::format("{} (priority {}) is hidden by {} (priority {}), so this is not set: {}",
                          policy.title, policy.priority, best->title, best->priority,
                          fmt::join(lost, ", ")));

@@ -57,17 +57,20 @@ class Validator {
     check_length(queue, "dead-letter-routing-key", queue.dead_letter_routing_key.value_or(""));
     check_bindings(queue);
     const VersionRow& version = row_of(design_->broker.version);
-    if (queue.type != QueueType::Classic && (queue.exclusive || queue.auto_delete)) {  // L12
+    if (queue.type != QueueType::Classic && (queue.exclusive || queue.auto_delete)) {
+      // Only classic queues can be short-lived (L12).
       const std::string_view key = queue.exclusive ? "exclusive" : "auto-delete";
       refuse(queue, key,
              fmt::format("the broker refuses a quorum queue or stream that is {}", key));
     }
-    if (!version.allows_transient_queues && !is_durable(queue) && !queue.exclusive) {  // L7
+    if (!version.allows_transient_queues && !is_durable(queue) && !queue.exclusive) {
+      // 4.3 allows a transient queue only if it is exclusive (L7).
       refuse(queue, "durable",
              fmt::format("RabbitMQ {} refuses a queue that is neither durable nor exclusive",
                          version.name));
     }
-    if (queue.ha_mode && !version.has_mirrors) {  // C10
+    if (queue.ha_mode && !version.has_mirrors) {
+      // Mirrors ended with 3.13 (C10).
       refuse(queue, "ha-mode",
              fmt::format("RabbitMQ {} has no mirrored queues and refuses ha-mode; use type: "
                          "quorum, or set broker.version to 3.13",
@@ -91,7 +94,8 @@ class Validator {
     for (const HeaderTable& headers : producer.headers) {
       for (const auto& [name, value] : headers) {
         check_length(producer, "headers", name);
-        if (name == "CC" || name == "BCC") {  // P16
+        if (name == "CC" || name == "BCC") {
+          // These headers are further routing keys (P16).
           refuse(producer, "headers", "the model does not route by CC and BCC headers");
         }
       }
@@ -104,7 +108,8 @@ class Validator {
   void check(const Consumer& consumer) {
     const unsigned queue = queue_named(consumer, "queue", consumer.queue);
     readers_[queue] += consumer.instances;
-    if (design_->queues[queue].exclusive && readers_[queue] > 1) {  // L9
+    if (design_->queues[queue].exclusive && readers_[queue] > 1) {
+      // An exclusive queue takes one connection (L9).
       refuse(consumer, consumer.instances > 1 ? "instances" : "queue",
              "the broker refuses a second connection to the exclusive " +
                  title_of(design_->queues[queue]));
@@ -140,7 +145,8 @@ class Validator {
     for (std::size_t index = 0; index < owner.bindings.size(); ++index) {
       const Binding& binding = owner.bindings[index];
       const std::string key = item_key("bindings", index);
-      if (binding.exchange.empty()) {  // P8
+      if (binding.exchange.empty()) {
+        // The default exchange takes no bindings (P8).
         refuse(owner, key,
                "the broker refuses a binding to the default exchange, which already reaches every "
                "queue by its name");
@@ -168,7 +174,8 @@ class Validator {
   template <class Owner>
   void check_target(const Owner& owner, std::string_view key, const std::string& exchange) const {
     check_length(owner, key, exchange);
-    if (internal_.contains(exchange)) {  // P19
+    if (internal_.contains(exchange)) {
+      // An internal exchange takes no publish (P19).
       refuse(owner, key,
              "the broker refuses a publish to the internal exchange " + in_quotes(exchange));
     }

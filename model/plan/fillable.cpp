@@ -101,7 +101,7 @@ class Copies {
       repeats_[place] = repeats_of(plan.producers[place], sending[place]);
     }
     for (const QueuePlan& queue : plan.queues) {
-      // D26: a target may dead-letter two tries of a held dead letter before it takes the third.
+      // A target may dead-letter two tries of a held dead letter before it takes the third (D26).
       if (queue.holds_dead_letters && sending[queue.place].dead_letters_refusals)
         repeats_[queue.place] = 3;
     }

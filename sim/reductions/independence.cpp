@@ -71,7 +71,7 @@ HandlerEffects effects_of(const ConsumerPlan& consumer, const NamelessPlan& plan
   return effects;
 }
 
-// R20: a transient message that a restart drops takes the redelivered flag from those behind it.
+// A transient message that a restart drops takes the redelivered flag from those behind it (R20).
 bool reads_flag_that_others_clear(const ConsumerPlan& consumer, const NamelessPlan& plan) {
   return consumer.on_redelivered_failure != consumer.on_failure &&
          plan.faults.contains(Fault::BrokerCrash) &&

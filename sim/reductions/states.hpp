@@ -135,8 +135,8 @@ inline void forget(System& sys, bool faults_remain) {
   if (!faults_remain && sys.plan.uses(Reduction::Forgetting)) forget_what_only_faults_read(sys);
 }
 
-// Closed expectations. One never opens again, so once all are closed nothing can be lost or left
-// unprocessed.
+// Nothing expected. An expected delivery never opens again, so once all are closed nothing can be
+// lost or left unprocessed.
 inline bool has_closed_all_expectations(System& sys) {
   const auto has_sent_all = [&](const Producer& each) {
     return each.state->sent == sys.plan.messages;

@@ -38,7 +38,8 @@ class Settings {
       consumer.ack = AckMode::Manual;
       consumer.prefetch = choices.number("prefetch", 3);
     }
-    if (!std::ranges::find(design_.queues, consumer.queue, &Queue::name)->exclusive) {  // L9
+    if (!std::ranges::find(design_.queues, consumer.queue, &Queue::name)->exclusive) {
+      // An exclusive queue takes one connection (L9).
       consumer.instances = 1 + choices.number("instances", constraints_.most_instances, 20);
     }
     consumer.concurrency = 1 + choices.number("concurrency", 2, 20);

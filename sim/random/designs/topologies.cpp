@@ -78,7 +78,8 @@ void draw_limits(const Choices& choices, const Design& design, const Constraints
     queue.dead_letter_routing_key = draw_key(route, *queue.dead_letter_exchange, design);
   if (queue.type == QueueType::Quorum && route.flag("at-least-once", 50)) {
     queue.dead_letter_strategy = DeadLetterStrategy::AtLeastOnce;
-    if (route.flag("effective", 80)) queue.overflow = Overflow::RejectPublish;  // D6
+    // At-least-once does nothing without reject-publish (D6).
+    if (route.flag("effective", 80)) queue.overflow = Overflow::RejectPublish;
   }
 }
 

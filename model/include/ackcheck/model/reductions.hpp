@@ -29,7 +29,7 @@ enum class Reduction : std::uint8_t {
 };
 ACKCHECK_NAMES(Reduction, "branches", "independent-messages", "stages", "nothing-left-to-find",
                "instance-symmetry", "node-symmetry", "idle-consumers", "unread-flags",
-               "eager-steps", "short-outages", "quiet-stops", "forgetting", "closed-debts",
+               "eager-steps", "short-outages", "quiet-stops", "forgetting", "nothing-expected",
                "one-copy", "surplus-copies", "merged-dead-connections")
 
 using Reductions = EnumSet<Reduction>;

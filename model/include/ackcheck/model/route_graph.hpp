@@ -5,7 +5,7 @@
 
 namespace ackcheck {
 
-// The routes on which a copy of this copy kind, or one made from it, can leave its queue.
+// The routes on which a copy of this kind, or one made from it, can leave its queue.
 Indexes exits_of(const CopyKind& copy_kind);
 
 // The strongly connected components of the routes, where one leads to another through a copy kind.

@@ -11,16 +11,16 @@ enum class BrokerVersion : std::uint8_t { V3_13, V4_0, V4_1, V4_2, V4_3 };
 struct VersionRow {
   BrokerVersion value;
   std::string_view name;
-  bool has_mirrors = false;                    // C10
-  bool allows_transient_queues = true;         // L7: those that are not exclusive
-  bool keeps_transient_exchanges = false;      // R4: Khepri
-  std::optional<int> default_delivery_limit;   // D9
-  bool negative_delivery_limit_is_off = true;  // D9: otherwise it acts like 0
-  bool flags_failed_dead_letters = true;       // D20
-  bool drops_heads_newest_first = false;       // D23
-  bool nack_counts_as_delivery = true;         // D12
-  bool timeout_counts_as_delivery = true;      // D12
-  bool classic_has_consumer_timeout = true;    // K14
+  bool has_mirrors = false;                    // Classic queues can be mirrored (C10).
+  bool allows_transient_queues = true;         // Even those that are not exclusive (L7).
+  bool keeps_transient_exchanges = false;      // Khepri keeps them over a restart (R4).
+  std::optional<int> default_delivery_limit;   // Of quorum queues (D9).
+  bool negative_delivery_limit_is_off = true;  // Otherwise it acts like 0 (D9).
+  bool flags_failed_dead_letters = true;       // As redelivered, in the next quorum queue (D20).
+  bool drops_heads_newest_first = false;       // A quorum queue that drops several (D23).
+  bool nack_counts_as_delivery = true;         // Towards the delivery limit (D12).
+  bool timeout_counts_as_delivery = true;      // Likewise for the consumer timeout (D12).
+  bool classic_has_consumer_timeout = true;    // Quorum queues always have it (K14).
 };
 
 inline constexpr auto kVersions = std::to_array<VersionRow>({
