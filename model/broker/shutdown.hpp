@@ -56,17 +56,24 @@ inline bool carry_on(Broker& broker, Queue& queue) {
          (!shortcut::hands_nothing_over(broker, queue) && deliver_at_once(broker, queue, false));
 }
 
+// Whether it matters that a channel closes before the stop: what comes back may go to another
+// consumer or queue, or give way to transient messages that the restart would have taken first.
+inline bool feels_early_close(const Broker& broker, const Queue& queue) {
+  const QueueSettings& settings = *queue.settings;
+  const bool overflows = !is_replicated(queue) && settings.overflow == Overflow::DropHead &&
+                         queue.entries.size() - queue.state->removed > settings.max_length;
+  return (count_subscribers(queue) > 1 || settings.has_dead_letter_exchange || overflows) &&
+         has_holder(broker, queue);
+}
+
 // A node that is stopped closes its channels one by one while its queues go on working (R16). What
 // is still held when they stop is dealt with as after a kill.
 inline void close_channels_in_turn(Broker& broker) {
   shortcut::prepare_stop(broker);
-  const auto can_pass_on = [&](const Queue& queue) {
-    return (count_subscribers(queue) > 1 || queue.settings->has_dead_letter_exchange) &&
-           has_holder(broker, queue);
-  };
-  while (const Index choice = broker.choose_where(
-             Question::ClosesNext, 0, broker.queues.size() + 1,
-             [&](Index at) { return at == 0 || can_pass_on(broker.queues[at - 1]); })) {
+  while (const Index choice =
+             broker.choose_where(Question::ClosesNext, 0, broker.queues.size() + 1, [&](Index at) {
+               return at == 0 || feels_early_close(broker, broker.queues[at - 1]);
+             })) {
     Queue& source = broker.queues[choice - 1];
     disconnect_a_holder(broker, source);
     const auto carries_on = [&](Queue& queue) {

@@ -36,6 +36,18 @@ TEST_F(Outages, R10_W1_AKillTakesWhatIsUnconfirmedAndAPowerCutMore) {
   EXPECT_EQ(drain("q"), "");
 }
 
+TEST_F(Outages, R16_AStopCanDropAPersistentMessageForATransientOne) {
+  for (const Index closes_first : {0, 1}) {
+    answers.given[Question::ClosesNext] = closes_first;
+    declare("q", {.durable = true, .has_length_limit = true, .max_length = 1});
+    send("q", "a");
+    broker.get(channel, "q");
+    send("q", "b", false);
+    restart(Outage::Stop);
+    EXPECT_EQ(drain("q"), closes_first == 1 ? "" : "aR");
+  }
+}
+
 class OnVersion41 : public Session {
  protected:
   OnVersion41() : Session({.version = BrokerVersion::V4_1}) {}
