@@ -20,7 +20,7 @@ class CodeRunner final : public HandlerCode {
 
   void reset();
 
-  Index start(Index instance, Index message, Index form, bool redelivered) override;
+  Index start(Index instance, Index message, Index copy_kind, bool redelivered) override;
   [[nodiscard]] const Instruction& awaited(Index frame) const override;
   bool resume(Index frame, bool step_failed) override;
   void destroy(Index frame) override;

@@ -32,12 +32,14 @@ bool reaches(const Plan& plan, bool QueuePlan::* kind) {
 
 Design random_design(std::uint64_t seed, const Broker& broker) {
   using enum Feature;
+  const std::string suffix = "-" + std::to_string(seed);
   Constraints constraints = {.features = {Clusters, Limits, ShortLived, PartialRoutes, Handling},
                              .faults = Faults{},
                              .most_exchanges = 3,
                              .most_queues = 3,
-                             .broker = broker,
-                             .suffix = "-" + std::to_string(seed)};
+                             .version = broker.version,
+                             .nodes = broker.nodes,
+                             .suffix = suffix};
   if (broker.nodes == 1) constraints.features.insert(Streams);
   gen::Choices::Source source = {.random = Random(seed)};
   const bool wants_dead_letters = source.random->one_in(2);

@@ -40,7 +40,7 @@ void draw_exchanges(const Choices& all, const Constraints& constraints, Design& 
   const auto members = all.list("exchange", false, constraints.most_exchanges, 70);
   for (const auto& [number, choices] : members) {
     design.exchanges.push_back(
-        {.name = "x" + std::to_string(number) + constraints.suffix,
+        {.name = "x" + std::to_string(number) + std::string(constraints.suffix),
          .type = choices.one<ExchangeType>("type", 75),
          .durable = !has(Feature::ShortLived) || choices.flag("durable", 70)});
   }
@@ -158,19 +158,22 @@ std::string draw_key(const Choices& choices, const std::string& exchange, const 
 }
 
 void draw_topology(const Choices& choices, const Constraints& constraints, Design& design) {
-  if (constraints.broker) {
-    design.broker = *constraints.broker;
-  } else if (constraints.features.contains(Feature::Clusters)) {
+  const bool any_cluster = constraints.features.contains(Feature::Clusters);
+  if (constraints.version) {
+    design.broker.version = *constraints.version;
+  } else if (any_cluster) {
     using enum BrokerVersion;
     design.broker.version =
         choices.maybe<BrokerVersion>("version", 55, {V3_13, V3_13, V3_13, V4_0, V4_1, V4_3})
             .value_or(V4_2);
-    design.broker.nodes = 1 + choices.number("nodes", 3, 35);
   }
+  design.broker.nodes =
+      constraints.nodes ? *constraints.nodes : 1 + choices.number("nodes", any_cluster ? 3 : 1, 35);
   draw_exchanges(choices, constraints, design);
   const auto members = choices.list("queue", true, constraints.most_queues, 55);
   for (const auto& [number, member] : members)
-    design.queues.push_back({.name = "q" + std::to_string(number) + constraints.suffix});
+    design.queues.push_back(
+        {.name = "q" + std::to_string(number) + std::string(constraints.suffix)});
   for (std::size_t at = 0; at < members.size(); ++at)
     draw_queue(members[at].second, constraints, design, design.queues[at]);
 }

@@ -37,8 +37,10 @@ struct Constraints {
   unsigned most_instances = 2;
   unsigned most_messages = 2;
   unsigned most_faults = 2;
-  std::optional<Broker> broker;  // Unset: any that the features allow.
-  std::string suffix;            // Of the names of exchanges and queues.
+  // Unset: any that the features allow.
+  std::optional<BrokerVersion> version;
+  std::optional<unsigned> nodes;
+  std::string_view suffix;  // Of the names of exchanges and queues.
 };
 
 namespace gen {
