@@ -55,8 +55,14 @@ TEST_F(Shell, TheDesignInTheManualHolds) {
 // These two files never change: every later ackcheck has to open them.
 TEST_F(Shell, FilesOfTheFirstFormatVersionStillOpen) {
   const std::string folder = kRoot + "/tests/cli/version-1/";
-  EXPECT_THAT(run(shell_command({"ackcheck", "replay", folder + "trace.json"})).out,
-              testing::HasSubstr("the failure is still there"));
+  const std::vector<std::filesystem::path> traces(
+      std::filesystem::directory_iterator(folder + "traces"), {});
+  ASSERT_GE(traces.size(), 10);
+  for (const std::filesystem::path& trace : traces) {
+    EXPECT_THAT(run(shell_command({"ackcheck", "replay", trace.string()})).out,
+                testing::HasSubstr("the failure is still there"))
+        << trace;
+  }
   EXPECT_EQ(run(shell_command({"ackcheck", "check", folder + "design.yaml"})).status, 0);
 }
 
