@@ -25,7 +25,8 @@ TEST_F(Shell, TheCommandsInTheManualRun) {
   write("definitions.json", R"({"queues": [{"name": "jobs", "vhost": "/", "durable": true}]})");
   write("application.yml", "spring.rabbitmq.listener.simple.prefetch: 1\n");
   ASSERT_EQ(run(kLinkExamples + "cp textbook.yaml orders.yaml; " +
-                shell_command({"cp", kRoot + "/tests/cli/version-1/trace.json", "failure.json"}))
+                shell_command(
+                    {"cp", kRoot + "/tests/cli/version-1/traces/textbook.json", "failure.json"}))
                 .status,
             0);
   std::size_t commands = 0;
