@@ -6,6 +6,22 @@ namespace ackcheck::conformance {
 namespace {
 
 constexpr std::size_t kMostCandidates = 50'000;
+constexpr std::size_t kMostBytes = 64 << 20;  // Of their states, which grow where copies multiply.
+
+// Ends a schedule whose states would not fit in memory.
+class Room {
+ public:
+  void take(GrowableWorld& world) {
+    world.save(scratch_);
+    bytes_ += scratch_.size();
+    if (++count_ > kMostCandidates || bytes_ > kMostBytes) throw TooManyStates();
+  }
+
+ private:
+  std::size_t count_ = 0;
+  std::size_t bytes_ = 0;
+  std::vector<std::byte> scratch_;
+};
 
 bool is_on(const Log& log, const Event& event) {
   if (event.kind == EventKind::ChannelClosed) {
@@ -119,6 +135,7 @@ Candidates PossibleStates::after(Candidates reached, std::span<const Move> moves
 Candidates PossibleStates::after_move(const Candidates& from, const Move& move,
                                       const std::vector<Log>& logs) {
   Candidates reached;
+  Room room;
   for (const Candidate& candidate : from) {
     for (const Action action : all_actions(*candidate.world)) {
       if (action.kind != move.action || actor_of(action) != move.actor) continue;
@@ -128,6 +145,7 @@ Candidates PossibleStates::after_move(const Candidates& from, const Move& move,
         namer_ = next.namer;
         if (!read_on(successor.read, next.events, logs)) continue;
         if (downs_a_node(move.action)) excuse_idle_publishers(successor, logs);
+        room.take(*successor.world);
         reached.push_back(std::move(successor));
       }
     }
@@ -139,11 +157,12 @@ Candidates PossibleStates::with_spontaneous_steps(Candidates from,
                                                   const std::vector<Log>& logs) const {
   std::set<std::tuple<std::uint64_t, std::vector<std::size_t>, unsigned>> seen;
   Candidates reached;
+  Room room;
   const auto add = [&](Candidate candidate) {
     if (seen.emplace(candidate.world->fingerprint(), candidate.read, candidate.timers).second) {
+      room.take(*candidate.world);
       reached.push_back(std::move(candidate));
     }
-    if (reached.size() > kMostCandidates) throw TooManyStates();
   };
   for (Candidate& candidate : from) add(std::move(candidate));
   for (std::size_t at = 0; at < reached.size(); ++at) {  // NOLINT(*-loop-convert): it grows.
@@ -223,6 +242,7 @@ std::vector<PossibleStates::Transition> PossibleStates::transitions(const Candid
                                                                     Action action,
                                                                     const Move* move) const {
   std::vector<Transition> found;
+  Room room;
   InformedChooser choices(*plan_, scope_, move);
   do {
     Step step{action};
@@ -234,8 +254,8 @@ std::vector<PossibleStates::Transition> PossibleStates::transitions(const Candid
     next.world->observe(nullptr);
     next.step = name_step(*plan_, step);
     for (const RawEvent& event : events) next.events.push_back(next.namer.name(event));
+    room.take(*next.world);
     found.push_back(std::move(next));
-    if (found.size() > kMostCandidates) throw TooManyStates();
   } while (choices.next());
   return found;
 }
